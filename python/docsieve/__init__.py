@@ -1,0 +1,40 @@
+"""Find the documents about one subject in a corpus, and compare the ways of finding them.
+
+Names are imported on first use, so that ``import docsieve`` loads no heavy library.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Corpus": "corpus.corpus",
+    "read_corpus": "corpus.readers",
+    "Dfm": "features.dfm",
+    "build_dfm": "features.dfm",
+    "Keywords": "methods.keywords",
+    "ExpandedKeywords": "methods.expansion",
+    "Ctm": "methods.topics.ctm",
+    "TopicRule": "methods.topics.rule",
+    "Svm": "methods.svm",
+    "LearningLoop": "methods.loop",
+    "compare": "workflows.comparison.run",
+    "Results": "workflows.comparison.results",
+    "DocsieveError": "errors",
+}
+_MODULES = {"datasets": "corpus.datasets", "errors": "errors", "figures": "reports.figures"}
+
+__all__ = [*_HOMES, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"docsieve.{_MODULES[name]}")
+    if name in _HOMES:
+        return getattr(import_module(f"docsieve.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'docsieve' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,198 @@
+"""Named, labelled data sets. Their labels are the work of their publishers' coders."""
+
+import csv
+import html
+import json
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from docsieve.corpus.corpus import Corpus
+from docsieve.corpus.downloads import locate
+from docsieve.corpus.synthetic import generate
+from docsieve.errors import InputError, check_choice, listing
+
+__all__ = ["description", "keywords", "load", "names"]
+
+_GITHUB = "https://raw.githubusercontent.com"
+_GERMEVAL = f"{_GITHUB}/uds-lsv/GermEval-2018-Data/9877472d39523effd54cd079b4c61157ed141508"
+_QUANTEDA = f"{_GITHUB}/quanteda/quanteda.classifiers/3aabdb708468932c4bd5d1a3d3005ae3d653c07d"
+
+
+def _reuters() -> pd.DataFrame:
+    archive = {
+        "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz": (
+            "3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30"
+        )
+    }
+
+    def field(tag: str, article: str) -> str:
+        return article.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+    rows = []
+    for path in locate("reuters21578", "reut2-*.sgm", archive):
+        articles = re.findall(r'NEWID="(\d+)">(.*?)</REUTERS>', path.read_text("latin-1"), re.S)
+        for doc_id, article in articles:
+            topics = re.findall("<D>(.*?)</D>", field("TOPICS", article))
+            if topics and "<BODY>" in article:
+                rows.append(
+                    {
+                        "doc_id": doc_id,
+                        "text": html.unescape(field("BODY", article)).strip(),
+                        "topics": topics,
+                        "title": html.unescape(field("TITLE", article)),
+                        "date": field("DATE", article).split()[0],
+                    }
+                )
+    frame = pd.DataFrame(rows)
+    return frame.assign(date=pd.to_datetime(frame["date"], format="%d-%b-%Y"))
+
+
+def _sbic() -> pd.DataFrame:
+    archive = {"https://maartensap.com/social-bias-frames/SBIC.v2.tgz": None}
+    parts = []
+    for path in locate("sbic", "SBIC.v2.agg.*.csv", archive):
+        posts = pd.read_csv(path, keep_default_na=False)
+        split = path.suffixes[-2].lstrip(".")
+        columns = {
+            "doc_id": [f"{split}-{row}" for row in posts.index],
+            "text": posts["post"],
+            "topics": posts["targetCategory"].map(json.loads),
+            "source": posts["dataSource"],
+            "split": split,
+        }
+        parts.append(pd.DataFrame(columns))
+    return pd.concat(parts)
+
+
+def _manifestos() -> pd.DataFrame:
+    package_data = {
+        f"{_QUANTEDA}/data/data_corpus_manifestosentsUK.rda": (
+            "fea2fc89ce8b4fc408a7c2d245db76a12c712307b90d798c89e1224fd9bc1f8b"
+        )
+    }
+    path = locate("uk_manifestos", "*sent*", package_data)[0]
+    table = _read_quanteda_corpus(path) if path.suffix == ".rda" else pd.read_csv(path, dtype=str)
+    coded = table.dropna(subset="crowd_immigration_label")
+    columns = {
+        "doc_id": coded["doc_id"],
+        "text": coded["texts"],
+        "topics": [[label] for label in coded["crowd_immigration_label"]],
+        "party": coded["party"].astype(str),
+        "year": coded["year"].astype(str).astype(int),
+    }
+    return pd.DataFrame(columns)
+
+
+def _read_quanteda_corpus(path: Path) -> pd.DataFrame:
+    import rdata
+
+    with warnings.catch_warnings(action="ignore"):  # rdata warns of each R class it lacks
+        corpus = rdata.read_rda(path)["data_corpus_manifestosentsUK"]
+    return corpus["documents"].rename_axis("doc_id").reset_index()
+
+
+def _germeval() -> pd.DataFrame:
+    files = {
+        f"{_GERMEVAL}/germeval2018.training.txt": (
+            "0f88c63a344e1ab69c5407aa539d1612cd82a96b51ebd6bd613dc70ff9fef03e"
+        ),
+        f"{_GERMEVAL}/germeval2018.test.txt": (
+            "45f31510b305d080a933d4087b8d34f7a5e4087141718955b90357ca730074f2"
+        ),
+    }
+    parts = []
+    for path in reversed(locate("germeval2018", "germeval2018.t*.txt", files)):
+        tweets = pd.read_csv(path, sep="\t", header=None, quoting=csv.QUOTE_NONE, na_filter=False)
+        split = path.suffixes[-2].lstrip(".")
+        columns = {
+            "doc_id": [f"{split}-{row + 1}" for row in tweets.index],
+            "text": tweets[0].str.replace("|LBR|", "\n"),  # the publisher's mark for a line break
+            "topics": [sorted({*labels}) for labels in zip(tweets[1], tweets[2], strict=True)],
+            "split": split,
+        }
+        parts.append(pd.DataFrame(columns))
+    return pd.concat(parts)
+
+
+@dataclass(frozen=True)
+class _Dataset:
+    read: Callable[[], pd.DataFrame]
+    topic: str
+    keywords: tuple[str, ...]
+    description: str
+
+
+_DATASETS = {
+    "reuters": _Dataset(_reuters, "crude", ("oil", "crude", "opec"), "News about crude oil."),
+    "sbic": _Dataset(
+        _sbic,
+        "disabled",
+        ("disabled", "retard", "wheelchair"),
+        "Posts that are offensive towards mentally or physically disabled people.",
+    ),
+    "manifestos": _Dataset(
+        _manifestos,
+        "Immigration",
+        ("immigration", "asylum", "immigrants"),
+        "Statements about immigration policy.",
+    ),
+    "germeval": _Dataset(
+        _germeval, "INSULT", ("idiot", "dumm", "dumme"), "Tweets, die jemanden beleidigen."
+    ),
+    "synthetic": _Dataset(
+        generate, "floods", ("flood", "flooding", "levee"), "Reports about rivers flooding."
+    ),
+}
+
+
+def names() -> list[str]:
+    """The names that `load` accepts."""
+    return list(_DATASETS)
+
+
+def load(name: str, topic: str | None = None) -> Corpus:
+    """Load a data set from the folder in ``DOCSIEVE_DATA``, else from its publisher.
+
+    Parameters
+    ----------
+    name : ``reuters``, ``sbic``, ``manifestos``, ``germeval`` or the generated ``synthetic``.
+    topic : which of the data set's categories is relevant, such as ``grain`` for Reuters.
+
+    Examples
+    --------
+    >>> len(load("synthetic"))
+    3000
+    """
+    dataset = _dataset(name)
+    frame = dataset.read()
+    known = frame["topics"].explode().value_counts().index
+    wanted = topic or dataset.topic
+    spelled = next((other for other in known if other.casefold() == wanted.casefold()), None)
+    if spelled is None:
+        raise InputError(
+            f'{name} has no topic "{topic}". Its topics are: {listing(known, 25)}. '
+            "Name one with topic=."
+        )
+    frame["label"] = [spelled in topics for topics in frame["topics"]]
+    frame["topics"] = frame["topics"].str.join(",")
+    return Corpus.from_pandas(frame, label="label", name=f"{name}:{spelled}")
+
+
+def keywords(name: str) -> list[str]:
+    """Three keywords that a researcher might start with, for the data set's default topic."""
+    return list(_dataset(name).keywords)
+
+
+def description(name: str) -> str:
+    """One sentence on the data set's default topic."""
+    return _dataset(name).description
+
+
+def _dataset(name: str) -> _Dataset:
+    check_choice("name", name, _DATASETS)
+    return _DATASETS[name]

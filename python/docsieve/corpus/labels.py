@@ -1,0 +1,44 @@
+"""Labels as people write them, turned into relevant, not relevant or missing."""
+
+import pandas as pd
+
+from docsieve.errors import InputError, listing
+
+_RELEVANT = {"1", "true", "t", "yes", "y", "ja", "wahr", "relevant"}
+_IRRELEVANT = {"0", "false", "f", "no", "n", "nein", "falsch", "irrelevant", "not relevant"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
+
+
+def parse_labels(values: pd.Series, positive: object = None, *, where: str) -> pd.Series:
+    """Return nullable booleans. With ``positive``, every other value is not relevant.
+
+    ``where`` names the column in errors, and the index of ``values`` names the rows.
+    """
+    spelled = _spell(values)
+    missing = spelled.isin(_MISSING)
+    if positive is not None:
+        wanted = _spell(pd.Series([positive])).iloc[0]
+        if wanted in _RELEVANT and spelled.isin(_RELEVANT | _IRRELEVANT | _MISSING).all():
+            relevant = spelled.isin(_RELEVANT)
+        else:
+            relevant = spelled == wanted
+        if not relevant.any():
+            raise InputError(
+                f'{where} never has the value "{positive}". Its values are: '
+                f"{listing(values[~missing].unique())}. Name one with positive=."
+            )
+    else:
+        relevant = spelled.isin(_RELEVANT)
+        unknown = values[~(relevant | missing | spelled.isin(_IRRELEVANT))]
+        if len(unknown):
+            raise InputError(
+                f'{where} is not binary: row {unknown.index[0]} has "{str(unknown.iloc[0])[:40]}". '
+                f"Its values are: {listing(values[~missing].unique())}. Use 1/0, TRUE/FALSE or "
+                "yes/no, or name the relevant value with positive=."
+            )
+    return relevant.astype("boolean").mask(missing & ~relevant)
+
+
+def _spell(values: pd.Series) -> pd.Series:
+    text = values.astype("string").fillna("").str.normalize("NFC").str.strip().str.lower()
+    return text.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

@@ -1,0 +1,52 @@
+"""Errors that a user can mend. Each message names the cause and the remedy.
+
+A message writes an argument as ``name=``, which the shell respells as ``--name``.
+"""
+
+from collections.abc import Collection, Iterable
+
+
+class DocsieveError(Exception):
+    """The base of every error that docsieve raises on purpose."""
+
+
+class InputError(DocsieveError, ValueError):
+    """A file, column, label or setting cannot be used."""
+
+
+class QueryError(InputError):
+    """A keyword query is malformed. ``position`` counts characters from 1."""
+
+    def __init__(self, message: str, position: int = 1) -> None:
+        super().__init__(message)
+        self.position = position
+
+
+class MissingDependencyError(DocsieveError):
+    """An optional program or package is not installed."""
+
+
+class DownloadError(DocsieveError):
+    """A data set or a model could not be fetched."""
+
+
+class RError(DocsieveError):
+    """R reported an error, or its process died."""
+
+
+class StudyError(DocsieveError):
+    """A study folder is missing, damaged, too new, or holds other work."""
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """Join values for a message, cutting long lists and long values short."""
+    names = [str(value)[:40] for value in values]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def check_choice(argument: str, value: object, allowed: Collection[str]) -> None:
+    """Refuse a value that is not among the allowed ones."""
+    if not isinstance(value, str) or value not in allowed:
+        name = argument if argument.startswith("--") else f"{argument}="
+        raise InputError(f"{name} must be one of {listing(allowed, 30)}; got {value!r}.")
