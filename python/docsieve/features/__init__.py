@@ -1,0 +1,1 @@
+"""Texts as numbers: tokens, document-feature matrices and vectors."""

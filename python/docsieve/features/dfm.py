@@ -1,0 +1,116 @@
+"""Document-feature matrices, built natively or by quanteda."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import Stemmer
+from scipy import sparse
+
+from docsieve.corpus.corpus import Corpus, as_texts
+from docsieve.errors import check_choice
+from docsieve.features.languages import SNOWBALL, resolve_language, stop_words
+from docsieve.features.tokens import Tokens, is_number, is_punctuation
+from docsieve.rbridge import session
+
+DFM_ENGINES = ("auto", "native", "quanteda")
+
+
+@dataclass(frozen=True, eq=False)
+class Dfm:
+    """Counts of terms by document, with the engine and language that built them."""
+
+    counts: sparse.csr_array
+    terms: list[str]
+    doc_ids: list[str]
+    engine: str = "native"
+    language: str = "other"
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of documents and of terms."""
+        return self.counts.shape
+
+    def __repr__(self) -> str:
+        return f"<Dfm: {self.shape[0]:,} documents, {self.shape[1]:,} terms, {self.engine}>"
+
+    def match(self, terms: Sequence[str]) -> "Dfm":
+        """The same documents with exactly these columns; an unseen term counts zero."""
+        return replace(self, counts=_regroup(self.counts, self.terms, terms), terms=list(terms))
+
+
+def build_dfm(
+    documents: Corpus | Iterable[str],
+    *,
+    stem: bool = True,
+    remove_stop_words: bool = True,
+    remove_numbers: bool = True,
+    min_docs: int = 5,
+    language: str = "auto",
+    engine: str = "native",
+) -> Dfm:
+    """Count lower-case terms, without punctuation. Every document gets a row.
+
+    Parameters
+    ----------
+    min_docs : keep the terms that occur in at least this many documents.
+    language : a code such as ``en`` or ``de``, for stop words and stems; ``other`` for neither.
+    engine : ``native``, ``quanteda``, or ``auto`` for quanteda where it is installed.
+
+    Examples
+    --------
+    >>> build_dfm(["The rigs are drilling.", "A rig, 2 rigs."], min_docs=1).terms
+    ['drill', 'rig']
+    """
+    check_choice("engine", engine, DFM_ENGINES)
+    engine = session.resolve_engine(engine, "quanteda")
+    texts = as_texts(documents)
+    numbered = [str(number) for number in range(1, len(texts) + 1)]
+    ids = documents.ids if isinstance(documents, Corpus) else numbered
+    tokens = Tokens.from_texts(texts)
+    language = resolve_language(language, tokens)
+    stops = stop_words(language) if remove_stop_words else frozenset()
+    stemmer = SNOWBALL.get(language, "") if stem else ""
+
+    if engine == "quanteda":
+        answer = session.call(
+            "count_features",
+            texts=texts,
+            ids=numbered,
+            stop_words=sorted(stops),
+            stem_language=stemmer,
+            remove_numbers=bool(remove_numbers),
+            min_docs=int(min_docs),
+        )
+        rows = pd.Index(numbered).get_indexer(answer["ids"])[answer["rows"] - 1]
+        cells = (answer["counts"].astype(np.int32), (rows, answer["columns"] - 1))
+        counts = sparse.csr_array(cells, shape=(len(texts), len(answer["terms"])))
+        return Dfm(counts, answer["terms"], ids, engine, language).match(sorted(answer["terms"]))
+
+    words = tokens.vocabulary
+    stems = Stemmer.Stemmer(stemmer).stemWords(words) if stemmer else words
+    names = [
+        None if word in stops or is_punctuation(word) or (remove_numbers and is_number(word)) else s
+        for word, s in zip(words, stems, strict=True)
+    ]
+    terms = sorted({name for name in names if name})
+    counts = _regroup(tokens.counts(), names, terms)
+    frequent = np.flatnonzero(np.bincount(counts.indices, minlength=len(terms)) >= min_docs)
+    return Dfm(counts[:, frequent], [terms[i] for i in frequent], ids, engine, language)
+
+
+def _regroup(
+    counts: sparse.csr_array, names: Sequence[str | None], terms: Sequence[str]
+) -> sparse.csr_array:
+    """Sum the columns, called ``names``, into a column per term, dropping the others."""
+    target = pd.Index(terms, dtype=object).get_indexer(pd.Index(names, dtype=object))
+    source = np.flatnonzero(target >= 0)
+    cells = (np.ones(len(source), np.int32), (source, target[source]))
+    grouped = counts @ sparse.csr_array(cells, shape=(len(names), len(terms)))
+    grouped.sort_indices()
+    # liblinear takes 32-bit indices only.
+    grouped.indices, grouped.indptr = (
+        a.astype(np.int32) for a in (grouped.indices, grouped.indptr)
+    )
+    return grouped

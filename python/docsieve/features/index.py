@@ -1,0 +1,52 @@
+"""A positional index: which documents hold a word, a glob or a phrase."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from docsieve.features.tokens import Tokens
+
+_GLOB_TO_LIKE = str.maketrans({"*": "%", "?": "_", "%": r"\%", "_": r"\_", "\\": r"\\"})
+
+
+def is_glob(pattern: str) -> bool:
+    """Whether a pattern has a wildcard: ``*`` for any characters or ``?`` for one."""
+    return "*" in pattern or "?" in pattern
+
+
+class Index:
+    """Built once from a tokenised corpus; each look-up then reads only its own occurrences."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        self._code_of = {word: code for code, word in enumerate(tokens.vocabulary)}
+        self._vocabulary = pa.array(tokens.vocabulary, pa.large_string())
+        self._positions = np.argsort(tokens.codes, kind="stable")
+        self._starts = np.concatenate([[0], tokens.frequencies.cumsum()])
+        self._document_at = np.repeat(
+            np.arange(len(tokens), dtype=np.int32), np.diff(tokens.offsets)
+        )
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def codes(self, pattern: str) -> list[int]:
+        """The vocabulary's words that match a folded word or glob."""
+        if is_glob(pattern):
+            matches = pc.match_like(self._vocabulary, pattern.translate(_GLOB_TO_LIKE))
+            return pc.indices_nonzero(matches).to_pylist()
+        return [self._code_of[pattern]] if pattern in self._code_of else []
+
+    def documents(self, patterns: Sequence[str]) -> np.ndarray:
+        """For each document, whether it holds the patterns one directly after another."""
+        found = np.zeros(len(self), bool)
+        if not patterns or not (first := self.codes(patterns[0])):
+            return found
+        at = np.concatenate([self._positions[self._starts[c] : self._starts[c + 1]] for c in first])
+        for pattern in patterns[1:]:
+            at = at[at + 1 < self.tokens.offsets[self._document_at[at] + 1]] + 1
+            at = at[np.isin(self.tokens.codes[at], self.codes(pattern))]
+        found[self._document_at[at]] = True
+        return found

@@ -1,0 +1,58 @@
+"""The worker process: it embeds R and answers calls to the functions of ``bridge.R``.
+
+Requests arrive pickled on standard input. Replies leave pickled on standard output as
+``("output", text)`` any number of times, then ``("value", dict)`` or ``("error", text)``.
+"""
+
+import os
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def serve() -> None:
+    """Answer requests until standard input closes."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever R's compiled code prints must stay out of the replies
+
+    def reply(kind: str, content: Any) -> None:
+        pickle.dump((kind, content), replies)
+        replies.flush()
+
+    from rpy2 import rinterface
+    from rpy2.rinterface_lib import callbacks, embedded
+
+    callbacks.consolewrite_print = lambda text: reply("output", text)
+    callbacks.consolewrite_warnerror = lambda text: reply("output", text)
+    rinterface.initr()
+    rinterface.evalr(Path(__file__).with_name("bridge.R").read_text("utf-8"))
+
+    def to_r(value: Any) -> Any:
+        if isinstance(value, list):
+            return rinterface.StrSexpVector([text.replace("\0", " ") for text in value])
+        if isinstance(value, np.ndarray):
+            return rinterface.FloatSexpVector.from_memoryview(memoryview(value.astype(float)))
+        return value
+
+    def from_r(vector: Any) -> Any:
+        if isinstance(vector, rinterface.StrSexpVector):
+            return list(vector)
+        return np.array(vector.memoryview()) if len(vector) else np.zeros(0, int)
+
+    while True:
+        try:
+            function, arguments = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
+        try:
+            answer = rinterface.globalenv[function](**{k: to_r(v) for k, v in arguments.items()})
+            reply("value", dict(zip(answer.names, map(from_r, answer), strict=True)))
+        except embedded.RRuntimeError as error:
+            reply("error", str(error).strip())
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,45 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import docsieve as ds
+from docsieve.errors import MissingDependencyError, RError
+from docsieve.rbridge import session
+
+
+def count(text="oil oil"):
+    return ds.build_dfm([text], min_docs=1, engine="quanteda").counts.sum()
+
+
+@pytest.mark.r
+def test_r_stays_out_of_this_process_and_serves_any_thread():
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(count, ["oil", "oil oil", "oil\0oil oil"])) == [1, 2, 3]
+    assert "rpy2.rinterface" not in sys.modules
+
+
+@pytest.mark.r
+def test_an_r_error_and_a_crash_are_exceptions():
+    with pytest.raises(RError, match="texts"):
+        session.call("count_features")
+    session._worker.process.kill()
+    with pytest.raises(RError, match="stopped unexpectedly"):
+        count()
+    assert count() == 2
+
+
+@pytest.mark.r
+def test_a_missing_package_says_how_to_install_it():
+    with pytest.raises(MissingDependencyError, match=r'install.packages\("absent"\)'):
+        session.require("absent")
+
+
+def test_without_r(monkeypatch, tmp_path):
+    session.stop()
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("R_HOME", raising=False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
+    assert ds.build_dfm(["oil"], engine="auto").engine == "native"
+    with pytest.raises(MissingDependencyError, match=r"R was not found. Install it"):
+        count()
