@@ -1,0 +1,123 @@
+"""Query expansion: each keyword is joined by its nearest terms in a vector space."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+
+from docsieve.errors import InputError, check_choice
+from docsieve.features.index import Index, is_glob
+from docsieve.features.tokens import Tokens
+from docsieve.features.word_vectors import SOURCES, word_vectors
+from docsieve.methods.base import Retriever
+from docsieve.methods.keywords import query_margins
+from docsieve.methods.query import Or, Query, Term, parse, replace_wanted, show, wanted_terms
+
+
+class Neighbours:
+    """The terms nearest to keywords by cosine, looked up once each."""
+
+    def __init__(self, vectors: KeyedVectors, index: Index, most: int) -> None:
+        self._vectors, self._index, self._most = vectors, index, most
+        self._found: dict[Term, list[tuple[str, float]]] = {}
+
+    def of(self, term: Term) -> list[tuple[str, float]]:
+        """Words and similarities. A phrase or glob stands at the mean of the words it covers."""
+        if term not in self._found:
+            covered = [word for pattern in term.patterns for word in self._words(pattern)]
+            known = [word for word in covered if word in self._vectors]
+            nearest = self._vectors.most_similar(known, topn=self._most) if known else []
+            self._found[term] = [(word, cosine) for word, cosine in nearest if not is_glob(word)]
+        return self._found[term]
+
+    def _words(self, pattern: str) -> list[str]:
+        if not is_glob(pattern):
+            return [pattern]
+        return [self._index.tokens.vocabulary[code] for code in self._index.codes(pattern)]
+
+    def expand(self, query: Query, n_neighbours: int) -> Query:
+        """Widen each keyword to itself OR its neighbours. Excluded keywords stay as they are."""
+
+        def widen(term: Term) -> Query:
+            added = [Term.of(word) for word, _ in self.of(term)[:n_neighbours]]
+            return Or((term, *added)) if added else term
+
+        return replace_wanted(query, widen)
+
+    def table(self, query: Query) -> pd.DataFrame:
+        """A row per keyword and neighbour: ``keyword``, ``rank``, ``neighbour``, ``cosine``."""
+        rows = [
+            (show(term), rank, word, cosine)
+            for term in dict.fromkeys(wanted_terms(query))
+            for rank, (word, cosine) in enumerate(self.of(term), 1)
+        ]
+        return pd.DataFrame(rows, columns=["keyword", "rank", "neighbour", "cosine"])
+
+
+class ExpandedKeywords(Retriever):
+    """Retrieve by a query whose keywords are each joined by their nearest terms.
+
+    Parameters
+    ----------
+    keywords : as in `Keywords`. A keyword without a vector is kept, unexpanded.
+    n_neighbours : how many terms join each keyword.
+    source : ``glove`` or ``word2vec``, trained on the texts given to `fit`.
+    vectors : pretrained vectors to use instead: a GloVe, word2vec or fastText file, a gensim-data
+        name, or ``KeyedVectors``.
+    dimensions, window, min_count, glove_epochs : how vectors are trained.
+
+    Attributes
+    ----------
+    query_ : the expanded query, as text that `Keywords` accepts.
+    neighbours_ : a data frame of each keyword's neighbours.
+    vectors_ : the ``KeyedVectors`` used.
+    """
+
+    def __init__(
+        self,
+        keywords: str | Sequence[str],
+        n_neighbours: int = 3,
+        *,
+        source: str = "glove",
+        vectors: str | Path | KeyedVectors | None = None,
+        dimensions: int = 300,
+        window: int = 6,
+        min_count: int = 5,
+        glove_epochs: int = 30,
+        random_state: int = 0,
+    ) -> None:
+        self.keywords = keywords
+        self.n_neighbours = n_neighbours
+        self.source = source
+        self.vectors = vectors
+        self.dimensions = dimensions
+        self.window = window
+        self.min_count = min_count
+        self.glove_epochs = glove_epochs
+        self.random_state = random_state
+
+    def _fit(self, texts: list[str], relevant: np.ndarray | None) -> None:
+        query = parse(self.keywords)
+        check_choice("source", self.source, SOURCES)
+        if self.n_neighbours < 0:
+            raise InputError(f"n_neighbours= must be 0 or more; got {self.n_neighbours}.")
+        index = Index(Tokens.from_texts(texts))
+        self.vectors_ = word_vectors(
+            self.source if self.vectors is None else "pretrained",
+            index.tokens,
+            vectors=self.vectors,
+            dimensions=self.dimensions,
+            window=self.window,
+            min_count=self.min_count,
+            glove_epochs=self.glove_epochs,
+            seed=self.random_state,
+        )
+        neighbours = Neighbours(self.vectors_, index, self.n_neighbours)
+        self._expanded = neighbours.expand(query, self.n_neighbours)
+        self.query_ = show(self._expanded)
+        self.neighbours_ = neighbours.table(query)
+
+    def _decide(self, texts: list[str]) -> np.ndarray:
+        return query_margins(self._expanded, texts)

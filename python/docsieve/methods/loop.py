@@ -1,0 +1,90 @@
+"""The learning loop: ask, label, update. A simulation and a person differ only in who labels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from docsieve.corpus.corpus import as_texts
+from docsieve.errors import InputError, check_choice
+from docsieve.methods.base import Documents, Learner
+from docsieve.methods.strategies import STRATEGIES
+
+
+class LearningLoop:
+    """Pool-based learning over texts, which are known by their row from 0.
+
+    What it asks next depends only on the seed and the labels so far, so a loop can be rebuilt
+    from stored labels. Of several identical texts it asks about one.
+
+    Parameters
+    ----------
+    learner : such as `Svm`. It is fitted in place.
+    strategy : ``uncertainty``, ``most-likely`` or ``random``.
+    features : the texts' features, if ``learner.prepare`` has already made them.
+
+    Examples
+    --------
+    >>> from docsieve import Svm
+    >>> loop = LearningLoop(Svm(), ["oil rose", "wheat fell", "oil fell", "oil rose"])
+    >>> loop.teach([0, 1], [True, False])
+    >>> loop.next_batch(2)
+    array([2])
+    """
+
+    def __init__(
+        self,
+        learner: Learner,
+        texts: Documents,
+        strategy: str = "uncertainty",
+        *,
+        seed: int = 0,
+        features: Any = None,
+    ) -> None:
+        check_choice("strategy", strategy, STRATEGIES)
+        texts = as_texts(texts)
+        self._learner, self.strategy = learner, strategy
+        self.labels: dict[int, bool] = {}
+        self._features = learner.prepare(texts) if features is None else features
+        self._text_of = pd.factorize(pd.Series(texts))[0]
+        self._shuffled = np.random.default_rng(seed).permutation(len(texts))
+        self._margins: np.ndarray | None = None
+
+    @property
+    def learner(self) -> Learner:
+        """The learner, having learnt from every label so far."""
+        self.margins()
+        return self._learner
+
+    def teach(self, rows: ArrayLike, relevant: ArrayLike) -> None:
+        """Add labels. A later label for a row replaces the earlier one."""
+        rows, relevant = np.atleast_1d(rows), np.atleast_1d(relevant)
+        known = np.isin(rows, self._shuffled).all() and np.isin(relevant, (0, 1)).all()
+        if rows.shape != relevant.shape or not known:
+            raise InputError(
+                f"Give rows from 0 to {len(self._shuffled) - 1}, and True or False for each."
+            )
+        self.labels.update(zip(map(int, rows), map(bool, relevant), strict=True))
+        self._margins = None
+
+    def margins(self) -> np.ndarray:
+        """Every text's score, after learning from any new labels."""
+        if self._margins is None:
+            rows = np.array(sorted(self.labels), int)
+            self._learner.learn(
+                self._features, rows, np.array([self.labels[r] for r in rows], bool)
+            )
+            self._learner.classes_ = np.array([False, True])
+            self._margins = self._learner.margins(self._features)
+        return self._margins
+
+    def next_batch(self, n: int, strategy: str | None = None) -> np.ndarray:
+        """The rows to label next; fewer than ``n`` once the pool runs out. Ties fall at random."""
+        strategy = strategy or self.strategy
+        check_choice("strategy", strategy, STRATEGIES)
+        asked = self._text_of[list(self.labels)]
+        rows = self._shuffled[~np.isin(self._text_of[self._shuffled], asked)]
+        if strategy != "random":
+            rows = rows[np.argsort(-STRATEGIES[strategy](self.margins()[rows]), kind="stable")]
+        return rows[~pd.Index(self._text_of[rows]).duplicated()][:n]

@@ -1,0 +1,95 @@
+"""A linear support vector machine on tf-idf."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.model_selection import StratifiedKFold
+from sklearn.svm import LinearSVC
+
+from docsieve.features.tfidf import WordFeatures
+from docsieve.methods.base import Learner, oversampled
+from docsieve.stats.metrics import confusion, f_omega
+
+COSTS = (0.1, 1.0, 10.0, 100.0)
+_TUNING_FOLDS = 5
+
+
+class Svm(Learner):
+    """A linear SVM on the sublinear tf-idf of stems.
+
+    Parameters
+    ----------
+    C : the cost of a margin violation, or several, of which a stratified five-fold search on the
+        training labels takes the one with the best F1 (the largest, in a tie).
+    oversample : multiply the relevant training documents by this, drawing with replacement.
+    language : as in `build_dfm`; ``dfm_engine`` is its ``engine``.
+
+    Attributes
+    ----------
+    C_, coef_, intercept_ : the chosen cost and the hyperplane.
+
+    Examples
+    --------
+    >>> Svm().fit(["oil rose", "wheat fell"], [1, 0]).predict(["more oil"])
+    array([1])
+    """
+
+    def __init__(
+        self,
+        C: float | Sequence[float] = COSTS,
+        *,
+        oversample: int = 1,
+        language: str = "auto",
+        dfm_engine: str = "native",
+        random_state: int | None = 0,
+    ) -> None:
+        self.C = C
+        self.oversample = oversample
+        self.language = language
+        self.dfm_engine = dfm_engine
+        self.random_state = random_state
+
+    def prepare(self, texts: list[str]) -> sparse.csr_array:
+        self.words_ = WordFeatures(stem=True, language=self.language, engine=self.dfm_engine)
+        return self.words_.fit_transform(texts)
+
+    def features(self, texts: list[str]) -> sparse.csr_array:
+        return self.words_.transform(texts)
+
+    def learn(self, features: sparse.csr_array, rows: np.ndarray, relevant: np.ndarray) -> None:
+        if relevant.all() or not relevant.any():  # one class gives no hyperplane
+            self.coef_ = np.zeros(features.shape[1])
+            self.intercept_ = 1.0 if relevant.any() else -1.0
+            return
+        self.C_ = self._best_cost(features[rows], relevant)
+        model = self._train(features[rows], relevant, self.C_)
+        self.coef_, self.intercept_ = model.coef_[0], float(model.intercept_[0])
+
+    def margins(self, features: sparse.csr_array) -> np.ndarray:
+        return features @ self.coef_ + self.intercept_
+
+    def training_share(self, relevant: np.ndarray) -> float:
+        return float(relevant[oversampled(relevant, self.oversample, self.random_state)].mean())
+
+    def _train(self, features: sparse.csr_array, relevant: np.ndarray, cost: float) -> LinearSVC:
+        rows = oversampled(relevant, self.oversample, self.random_state)
+        # The primal solver converges at every cost and draws no random numbers.
+        return LinearSVC(C=cost, dual=False).fit(features[rows], relevant[rows])
+
+    def _best_cost(self, features: sparse.csr_array, relevant: np.ndarray) -> float:
+        costs = sorted(np.atleast_1d(self.C).tolist(), reverse=True)
+        n_folds = min(_TUNING_FOLDS, relevant.sum(), (~relevant).sum())
+        if len(costs) == 1 or n_folds < 2:
+            return costs[0]
+        features = features[:, np.unique(features.indices)] if features.nnz else features
+        folds = StratifiedKFold(n_folds, shuffle=True, random_state=self.random_state)
+
+        def f1(cost: float) -> float:
+            retrieved = np.zeros(len(relevant), bool)
+            for train, test in folds.split(features, relevant):
+                model = self._train(features[train], relevant[train], cost)
+                retrieved[test] = model.predict(features[test])
+            return float(f_omega(**confusion(relevant, retrieved)))
+
+        return max(costs, key=f1)

@@ -1,0 +1,1 @@
+"""Correlated topic models and the rules built on them."""

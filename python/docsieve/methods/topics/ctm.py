@@ -1,0 +1,135 @@
+"""The correlated topic model (Blei and Lafferty 2007), with either engine."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from docsieve.errors import InputError, check_choice
+from docsieve.features.dfm import Dfm
+from docsieve.methods.topics.em import expect, fit_ctm, shares
+from docsieve.methods.topics.stm import fit_stm
+from docsieve.rbridge.session import resolve_engine
+
+CTM_ENGINES = ("auto", "native", "stm")
+
+
+class Ctm(BaseEstimator):
+    """A correlated topic model, fitted by variational EM from a spectral start.
+
+    Parameters
+    ----------
+    n_topics : the number of topics, K.
+    engine : ``native``, ``stm``, or ``auto`` for stm where it is installed.
+    max_iterations, tolerance : EM stops once the bound changes by less than this share of itself.
+    random_state : passed to stm. The spectral start draws no random numbers in either engine.
+
+    Attributes
+    ----------
+    theta_ : documents by topics. An empty document keeps its row, with the prior's shares.
+    beta_ : topics by terms, as probabilities.
+    bound_, bound_per_token_ : the final approximate bound, as stm defines it.
+    n_iter_, engine_, terms_ : the iterations run, the engine used and the columns of ``beta_``.
+
+    Examples
+    --------
+    >>> counts = [[4, 3, 0, 0], [0, 0, 5, 2], [0, 0, 0, 0], [3, 4, 0, 1]]
+    >>> Ctm(n_topics=2).fit(counts).theta_.shape
+    (4, 2)
+    """
+
+    def __init__(
+        self,
+        n_topics: int = 30,
+        *,
+        engine: str = "native",
+        max_iterations: int = 500,
+        tolerance: float = 1e-5,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_topics = n_topics
+        self.engine = engine
+        self.max_iterations = max_iterations
+        self.tolerance = tolerance
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Fit a `Dfm`, or any matrix or data frame of counts with a row per document."""
+        check_choice("engine", self.engine, CTM_ENGINES)
+        counts = _as_counts(X)
+        documents, terms = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
+        n_topics, max_iterations = int(self.n_topics), int(self.max_iterations)
+        check_n_topics(n_topics, int(terms.sum()))
+        if max_iterations < 1:
+            raise InputError(f"max_iterations= must be 1 or more; got {max_iterations}.")
+        self.engine_ = resolve_engine(self.engine, "stm")
+        task = (counts[documents][:, terms], n_topics, max_iterations, float(self.tolerance))
+        seed = int(self.random_state or 0)
+        fit = fit_stm(*task, seed) if self.engine_ == "stm" else fit_ctm(*task)
+
+        self.mu_, self.sigma_ = fit.mu, fit.sigma
+        self.theta_ = np.repeat(shares(fit.mu[None]), len(documents), axis=0)
+        self.theta_[documents] = fit.theta
+        self.beta_ = np.zeros((n_topics, len(terms)))
+        self.beta_[:, terms] = fit.beta
+        self.bound_, self.n_iter_ = float(fit.bounds[-1]), len(fit.bounds)
+        self.bound_per_token_ = self.bound_ / float(counts.sum())
+        names = X.terms if isinstance(X, Dfm) else getattr(X, "columns", range(1, len(terms) + 1))
+        self.terms_ = [str(name) for name in names]
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The topic shares of further documents. A `Dfm` is matched to the model by its terms."""
+        check_is_fitted(self)
+        counts = _as_counts(X.match(self.terms_) if isinstance(X, Dfm) else X)
+        if counts.shape[1] != len(self.terms_):
+            raise InputError(
+                f"The model has {len(self.terms_)} terms and the matrix {counts.shape[1]}. "
+                "Give the same columns, or a Dfm."
+            )
+        seen = self.beta_.any(axis=0)
+        etas = np.tile(self.mu_, (counts.shape[0], 1))
+        expect(counts[:, seen], self.beta_[:, seen], self.mu_, self.sigma_, etas)
+        return shares(etas)
+
+    def top_terms(self, n: int = 10, frex_weight: float = 0.5) -> pd.DataFrame:
+        """A row per ``topic`` (from 1) and ``rank``, with its ``probable`` and its ``frex`` term.
+
+        FREX is the harmonic mean of a term's rank by exclusivity to the topic, weighted by
+        ``frex_weight``, and its rank by probability within the topic.
+        """
+        check_is_fitted(self)
+        seen = self.beta_.any(axis=0)
+        beta, terms = self.beta_[:, seen], np.array(self.terms_, dtype=object)[seen]
+        exclusivity = stats.rankdata(beta / beta.sum(axis=0), axis=1)
+        frex = 1 / (frex_weight / exclusivity + (1 - frex_weight) / stats.rankdata(beta, axis=1))
+        topic, rank = np.indices((len(beta), min(n, len(terms))))
+        columns = {"topic": topic.ravel() + 1, "rank": rank.ravel() + 1}
+        for name, score in (("probable", beta), ("frex", frex)):
+            columns[name] = terms[np.argsort(-score, axis=1, kind="stable")[:, :n]].ravel()
+        return pd.DataFrame(columns)
+
+
+def check_n_topics(n_topics: int, n_terms: int) -> None:
+    """Refuse a number of topics that the vocabulary cannot support."""
+    if not 2 <= n_topics < n_terms:
+        raise InputError(
+            f"n_topics= must be at least 2 and below the number of terms, {n_terms}; got "
+            f"{n_topics}. Ask for fewer topics, or keep more terms with a lower min_docs=."
+        )
+
+
+def _as_counts(matrix: Any) -> sparse.csr_array:
+    try:
+        source = matrix.counts if isinstance(matrix, Dfm) else matrix
+        counts = sparse.csr_array(source, dtype=float, copy=True)
+    except (TypeError, ValueError):
+        counts = None
+    if counts is None or counts.ndim != 2 or (counts.data < 0).any() or (counts.data % 1).any():
+        raise InputError("A topic model needs a matrix of whole counts. Make one with build_dfm().")
+    counts.sum_duplicates()
+    counts.eliminate_zeros()
+    return counts

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from scipy import io, optimize, sparse, special
+
+import docsieve as ds
+from docsieve import threads
+from docsieve.errors import InputError
+from docsieve.methods.topics.em import expect
+
+
+@pytest.fixture(scope="module")
+def planted():
+    random = np.random.default_rng(0)
+    beta = random.dirichlet(np.full(60, 0.05), 4)
+    theta = special.softmax(random.normal(0, 2, (600, 4)), axis=1)
+    counts = np.array([random.multinomial(80, p) for p in theta @ beta])
+    counts[5] = 0
+    return counts, theta
+
+
+def test_e_step_equals_a_general_optimiser_and_a_numerical_hessian():
+    random = np.random.default_rng(1)
+    beta, counts = random.dirichlet(np.ones(12), 6), random.poisson(3, 12).astype(float)
+    mu, sigma = random.normal(size=5), np.eye(5) + 0.3
+
+    def f(eta):
+        prior = (eta - mu) @ np.linalg.solve(sigma, eta - mu) / 2
+        return prior - counts @ np.log(special.softmax([*eta, 0]) @ beta)
+
+    best = optimize.minimize(f, mu, tol=1e-9).x
+    steps = 1e-3 * np.eye(5)
+    hessian = [
+        [
+            (f(best + a + b) - f(best + a - b) - f(best - a + b) + f(best - a - b)) / 4e-6
+            for a in steps
+        ]
+        for b in steps
+    ]
+    etas = np.zeros((1, 5))
+    bound, covariance, _ = expect(sparse.csr_array(counts[None]), beta, mu, sigma, etas)
+    np.testing.assert_allclose(etas[0], best, atol=0.02)
+    np.testing.assert_allclose(covariance, np.linalg.inv(hessian), atol=0.02)
+    assert bound == pytest.approx(-f(best) - np.linalg.slogdet(sigma @ hessian)[1] / 2, abs=0.02)
+
+
+def test_planted_topics_are_found_around_an_empty_document(planted):
+    counts, theta = planted
+    model = ds.Ctm(4).fit(counts)
+    np.testing.assert_allclose(model.theta_.sum(axis=1), np.ones(600))
+    assert np.corrcoef(theta.T, model.theta_.T)[:4, 4:].max(axis=1).min() > 0.95
+    np.testing.assert_allclose(model.transform(counts), model.theta_, atol=0.02)
+
+
+def test_the_fit_is_the_same_on_any_number_of_threads(planted, monkeypatch):
+    fits = []
+    for count in (1, 4):
+        monkeypatch.setattr(threads, "cpu_count", lambda count=count: count)
+        fits.append(ds.Ctm(4, max_iterations=5).fit(planted[0]).theta_)
+    np.testing.assert_array_equal(*fits)
+
+
+def test_frex_prefers_exclusive_terms():
+    model = ds.Ctm(2)
+    model.terms_ = ["said", "oil", "wheat", "rig", "farm"]
+    model.beta_ = np.array([[0.5, 0.35, 0.02, 0.1, 0.03], [0.5, 0.02, 0.35, 0.03, 0.1]])
+    top = model.top_terms(1)
+    assert top.to_numpy().tolist() == [[1, 1, "said", "oil"], [2, 1, "said", "wheat"]]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "message"),
+    [
+        ([[1, 2], [2, 1]], "below the number of terms"),
+        ([[0.5] * 9], "whole counts"),
+        (["a"], "whole"),
+    ],
+)
+def test_unusable_matrices(matrix, message):
+    with pytest.raises(InputError, match=message):
+        ds.Ctm(3).fit(matrix)
+
+
+def test_bound_on_reuters_is_as_good_as_stms(stm_reference):
+    counts = io.mmread(stm_reference / "dfm.mtx.gz", spmatrix=False)
+    assert ds.Ctm(30).fit(counts).bound_per_token_ >= -6.156
+
+
+@pytest.mark.r
+@pytest.mark.usefixtures("_stm")
+def test_stm_agrees_with_the_native_engine(planted):
+    theirs, ours = (ds.Ctm(4, engine=engine).fit(planted[0]) for engine in ("stm", "native"))
+    assert theirs.engine_ == "stm"
+    assert theirs.bound_ == pytest.approx(ours.bound_, rel=1e-3)
+    np.testing.assert_allclose(theirs.theta_, ours.theta_, atol=0.05)
+    np.testing.assert_allclose(theirs.transform(planted[0]), theirs.theta_, atol=0.02)
