@@ -1,0 +1,60 @@
+"""The ``docsieve`` command. Commands import what they need only when they run."""
+
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from docsieve import __version__
+from docsieve.cli.compare import compare, demo
+from docsieve.cli.explore import explore
+from docsieve.cli.results import results
+from docsieve.errors import DocsieveError, QueryError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (compare, results, explore, demo):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"docsieve {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the documents about one subject, and compare the ways of finding them."""
+
+
+def in_shell_terms(message: str) -> str:
+    """Respell ``name=`` in a message as the option, or the ``--set`` setting, that it is here."""
+    from inspect import signature
+
+    from docsieve.workflows.comparison.settings import Settings
+
+    options = set(signature(compare).parameters)
+
+    def respell(match: re.Match[str]) -> str:
+        name, value = match.groups()
+        if name in options:
+            flag = "--" + name.replace("_", "-")
+            return f"{flag} {value}" if value not in ("", "True") else flag
+        return f"--set {match[0]}" if name in Settings.model_fields else match[0]
+
+    return re.sub(r"(?<![^\s(])([a-z_]+)=(\w*)", respell, message)
+
+
+def main() -> None:
+    """Run a command; an error that the user can mend ends it with a message and status 1."""
+    try:
+        app(prog_name="docsieve")
+    except DocsieveError as error:
+        message = str(error) if isinstance(error, QueryError) else in_shell_terms(str(error))
+        typer.echo(f"Error: {message}", err=True)
+        sys.exit(1)

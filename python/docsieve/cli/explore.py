@@ -1,0 +1,42 @@
+"""``docsieve explore``."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import docsieve as ds
+
+
+def explore(
+    study: Annotated[
+        Path | None,
+        Argument(help="A study's folder.", show_default="the studies below this folder"),
+    ] = None,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, show_default="8501, or the next free one")
+    ] = None,
+    browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
+) -> None:
+    """Explore stored results in the browser. Nothing leaves this machine."""
+    from streamlit.web import cli
+
+    if study is not None:
+        ds.Results.open(study)  # an error is better read here than in the browser
+    package = Path(ds.__file__).parent
+    # A wheel holds the app inside the package; a checkout holds it at the top.
+    app = next(p for p in (package / "app", package.parents[1] / "app") if (p / "main.py").exists())
+    options = {
+        "server.address": "127.0.0.1",
+        "server.headless": not (browser and sys.stdout.isatty()),
+        "server.showEmailPrompt": False,
+        "server.fileWatcherType": "none",
+        "browser.gatherUsageStats": False,
+        "client.toolbarMode": "viewer",
+        "theme.light.primaryColor": "#0072B2",
+        "theme.dark.primaryColor": "#56B4E9",
+        **({"server.port": port} if port else {}),
+    }
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    cli.main(["run", str(app / "main.py"), *flags, "--", str(study or ".")], prog_name="streamlit")

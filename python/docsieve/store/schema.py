@@ -1,0 +1,76 @@
+"""The study file's tables, as steps from an empty file to the current format.
+
+A released step is never edited: a change to the format is a new step at the end.
+"""
+
+import sqlite3
+
+APPLICATION_ID = int.from_bytes(b"dsve")
+
+_STEPS = [
+    [
+        """CREATE TABLE corpus (
+            name TEXT NOT NULL,
+            fingerprint TEXT NOT NULL,
+            n_documents INTEGER NOT NULL,
+            n_relevant INTEGER
+        )""",
+        """CREATE TABLE documents (
+            position INTEGER PRIMARY KEY,
+            doc_id TEXT NOT NULL UNIQUE,
+            text TEXT,
+            label INTEGER
+        )""",
+        """CREATE TABLE runs (
+            run INTEGER PRIMARY KEY,
+            started TEXT NOT NULL,
+            versions TEXT NOT NULL
+        )""",
+        """CREATE TABLE methods (
+            method TEXT PRIMARY KEY,
+            position INTEGER NOT NULL,
+            protocol TEXT NOT NULL,
+            settings TEXT NOT NULL,
+            n_units INTEGER NOT NULL
+        )""",
+        """CREATE TABLE units (
+            unit INTEGER PRIMARY KEY,
+            method TEXT NOT NULL REFERENCES methods ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            run INTEGER NOT NULL REFERENCES runs,
+            engine TEXT NOT NULL,
+            seconds REAL NOT NULL,
+            UNIQUE (method, name)
+        )""",
+        """CREATE TABLE scores (
+            unit INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+            variant TEXT NOT NULL,
+            setting TEXT NOT NULL,
+            scoring TEXT NOT NULL,
+            fold INTEGER,
+            n_labels INTEGER NOT NULL,
+            tp INTEGER NOT NULL,
+            fp INTEGER NOT NULL,
+            fn INTEGER NOT NULL,
+            own_columns TEXT NOT NULL
+        )""",
+        """CREATE TABLE details (
+            unit INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            parquet BLOB NOT NULL,
+            PRIMARY KEY (unit, name)
+        )""",
+    ],
+]
+
+FORMAT_VERSION = len(_STEPS)
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Bring the file up to `FORMAT_VERSION`, within the caller's transaction."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    for step in _STEPS[version:]:
+        for statement in step:
+            connection.execute(statement)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

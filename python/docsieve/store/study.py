@@ -1,0 +1,128 @@
+"""A study: one folder with one SQLite file, and the corpus that it is about."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from docsieve.corpus.corpus import Corpus
+from docsieve.errors import StudyError
+from docsieve.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
+
+FILE_NAME = "study.sqlite"
+_WAIT_SECONDS = 60
+
+
+class Study:
+    """Opens a study's file for each operation, so it is safe across threads and processes."""
+
+    def __init__(self, folder: str | Path, *, create: bool = False) -> None:
+        folder = Path(folder).expanduser()
+        self.folder = folder.parent if folder.name == FILE_NAME else folder
+        self.file = self.folder / FILE_NAME
+        if create:
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                self.file.touch()
+            except OSError as error:
+                raise StudyError(
+                    f"Cannot keep a study in {folder}: {error.strerror}. Name a folder with out=."
+                ) from error
+        elif not self.file.is_file():
+            raise StudyError(
+                f"There is no study in {folder}. Name the folder that docsieve compare wrote."
+            )
+        self._check_format()
+
+    def _check_format(self) -> None:
+        with self._connect() as connection:
+            application, version, n_tables = connection.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_master) "
+                "FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+        if n_tables and application != APPLICATION_ID:
+            raise StudyError(f"{self.file} is not a docsieve study. Name another folder.")
+        if version > FORMAT_VERSION:
+            raise StudyError(
+                f"{self.folder} was written by a newer docsieve (format {version}; this one reads "
+                f"up to {FORMAT_VERSION}). Upgrade docsieve to open it."
+            )
+        if version < FORMAT_VERSION:
+            with self.transaction() as connection:
+                migrate(connection)
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        address = f"{self.file.resolve().as_uri()}?mode=rw"
+        try:
+            connection = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
+            with closing(connection):
+                connection.execute("PRAGMA foreign_keys = ON")
+                connection.execute("PRAGMA trusted_schema = OFF")
+                yield connection
+        except sqlite3.DatabaseError as error:
+            damaged = getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT")
+            remedy = (
+                "The file is damaged: restore a copy, or start again in another folder."
+                if damaged
+                else "Check that the disk has room and the folder is writable; stored work is kept."
+            )
+            raise StudyError(f"Cannot use {self.file}: {error}. {remedy}") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """A connection whose writes are all committed on leaving the block, or none."""
+        with self._connect() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def select(self, query: str, parameters: Sequence[Any] = ()) -> pd.DataFrame:
+        """The rows of a query."""
+        with self._connect() as connection:
+            cursor = connection.execute(query, parameters)
+            return pd.DataFrame(cursor.fetchall(), columns=[c[0] for c in cursor.description])
+
+    def corpus(self) -> dict[str, Any] | None:
+        """The corpus's name, fingerprint and counts, once the study has one."""
+        return next(iter(self.select("SELECT * FROM corpus").to_dict("records")), None)
+
+    def documents(self) -> pd.DataFrame:
+        """``doc_id``, ``text`` (missing unless texts were kept) and ``label``."""
+        frame = self.select("SELECT doc_id, text, label FROM documents ORDER BY position")
+        return frame.astype({"doc_id": "string", "text": "string", "label": "boolean"})
+
+    def adopt(self, corpus: Corpus, *, keep_texts: bool, replace: bool) -> None:
+        """Make this the study's corpus. Replacing another one deletes its comparison."""
+        fingerprint, stored = corpus.fingerprint(), self.corpus()
+        same = stored is not None and stored["fingerprint"] == fingerprint
+        if stored and not same and not replace:
+            raise StudyError(
+                f"{self.folder} holds results for other documents or labels ({stored['name']}, "
+                f"{stored['n_documents']:,} documents). Name another folder with out=, or "
+                "replace them with overwrite=True."
+            )
+        texts = corpus.texts if keep_texts else [None] * len(corpus)
+        labels = [None if pd.isna(label) else bool(label) for label in corpus.labels]
+        with self.transaction() as connection:
+            connection.execute("PRAGMA secure_delete = ON")  # dropped texts must really go
+            for table in ["corpus", "documents"] + ([] if same else ["methods"]):
+                connection.execute(f"DELETE FROM {table}")
+            connection.execute(
+                "INSERT INTO corpus VALUES (?, ?, ?, ?)",
+                (corpus.name, fingerprint, len(corpus), labels.count(True)),
+            )
+            connection.executemany(
+                "INSERT INTO documents VALUES (?, ?, ?, ?)",
+                zip(range(len(corpus)), corpus.ids, texts, labels, strict=True),
+            )
+
+
+def find_studies(folder: Path) -> list[Path]:
+    """The folder if it is a study, else the studies up to two levels below it, newest first."""
+    if folder.name == FILE_NAME or (folder / FILE_NAME).is_file():
+        return [folder]
+    files = [*folder.glob(f"*/{FILE_NAME}"), *folder.glob(f"*/*/{FILE_NAME}")]
+    return [file.parent for file in sorted(files, key=lambda file: -file.stat().st_mtime)]

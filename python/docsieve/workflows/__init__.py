@@ -1,0 +1,1 @@
+"""Whole jobs, from a corpus to stored results."""

@@ -1,0 +1,1 @@
+"""The comparison of retrieval methods on a labelled corpus."""

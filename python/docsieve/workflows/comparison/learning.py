@@ -1,0 +1,125 @@
+"""Passive and active learning, simulated with the true labels and scored on held-out folds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import StratifiedKFold
+
+from docsieve.errors import InputError
+from docsieve.methods.base import Learner
+from docsieve.methods.loop import LearningLoop
+from docsieve.methods.svm import Svm
+from docsieve.progress import bar
+from docsieve.stats.metrics import confusion
+from docsieve.store.comparison import Outcome
+from docsieve.workflows.comparison.task import HELD_OUT, Plan, Task
+
+
+@dataclass
+class Simulation:
+    """A learner, how it asks for labels, and the numbers of labels at which it is scored."""
+
+    task: Task
+    learner: Learner
+    engine: str
+    strategy: str
+    first_strategy: str
+    first_labels: int
+    batch_size: int
+
+    def plan(self, settings: Mapping[str, Any]) -> Plan:
+        """A unit for each fold."""
+        folds = range(1, len(self.splits) + 1)
+        units: dict[str, Callable[[], Outcome]] = {
+            f"fold {fold}": partial(self.run, fold) for fold in folds
+        }
+        return Plan(self.task.used("seed", "folds", "max_labels") | dict(settings), units)
+
+    @cached_property
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each fold's pool and test rows: the same for every learner."""
+        relevant, settings = self.task.relevant, self.task.settings
+        for count, kind in ((relevant.sum(), "relevant"), ((~relevant).sum(), "irrelevant")):
+            if count < settings.folds:
+                remedy = f"Use folds={count}" if count > 1 else "Leave the learners out of methods="
+                raise InputError(
+                    f"Too few {kind} documents for {settings.folds} folds: there are {count}, and "
+                    f"each fold needs one. {remedy}, or label more documents."
+                )
+        splitter = StratifiedKFold(settings.folds, shuffle=True, random_state=settings.seed)
+        return list(splitter.split(relevant, relevant))
+
+    @cached_property
+    def steps(self) -> Sequence[int]:
+        """They stop where the smallest pool runs out, so that folds can be averaged."""
+        distinct = (len({self.task.texts[row] for row in pool}) for pool, _ in self.splits)
+        last = min(self.task.settings.max_labels, *distinct)
+        return [*range(self.first_labels, last, self.batch_size), last]
+
+    @cached_property
+    def features(self) -> Any:
+        """Made once from all the texts, and from none of the labels."""
+        return self.learner.prepare(self.task.texts)
+
+    def run(self, fold: int) -> Outcome:
+        """Label a fold's pool step by step. The learner sees only the labels that it asks for."""
+        task, learner = self.task, self.learner
+        pool, test = self.splits[fold - 1]
+        loop = LearningLoop(
+            learner,
+            [task.texts[row] for row in pool],
+            self.strategy,
+            seed=task.settings.seed * len(self.splits) + fold,
+            features=self.features[pool],
+        )
+        truth, test_features = task.relevant[pool], self.features[test]
+        unlabelled = np.ones(len(pool), bool)
+        rows: list[dict[str, Any]] = []
+        for n_labels in bar("Labelling", self.steps):
+            strategy = self.strategy if rows else self.first_strategy
+            batch = loop.next_batch(n_labels - len(loop.labels), strategy)
+            loop.teach(batch, truth[batch])
+            unlabelled[batch] = False
+            in_pool = confusion(truth[unlabelled], loop.margins()[unlabelled] > 0)
+            retrieved = learner.margins(test_features) > 0
+            rows.append(
+                {
+                    "variant": "learner",
+                    "setting": f"{n_labels:,} labels",
+                    "scoring": HELD_OUT,
+                    "fold": fold,
+                    "n_labels": n_labels,
+                    **confusion(task.relevant[test], retrieved),
+                    "n_relevant_labels": int(truth[~unlabelled].sum()),
+                    "training_share": learner.training_share(truth[~unlabelled]),
+                    **{f"pool_{name}": count for name, count in in_pool.items()},
+                }
+            )
+        return Outcome(rows, self.engine, {"retrieved": task.retrieved(rows[-1], test[retrieved])})
+
+
+def plan_svm(task: Task, *, active: bool) -> Plan:
+    """The study's SVM: random batches with oversampling, or batches nearest the hyperplane."""
+    settings = task.settings
+    svm = Svm(
+        settings.svm_costs,
+        oversample=1 if active else settings.oversample,
+        language=task.language,
+        dfm_engine=task.dfm_engine,
+        random_state=settings.seed,
+    )
+    own = task.used("language", "dfm_engine", "svm_costs")
+    return plan_as_in_study(task, svm, task.dfm_engine, own, active=active)
+
+
+def plan_as_in_study(
+    task: Task, learner: Learner, engine: str, own: Mapping[str, Any], *, active: bool
+) -> Plan:
+    """Start from random labels, then add random or uncertain batches."""
+    strategy = "uncertainty" if active else "random"
+    steps = task.used("first_labels", "batch_size")
+    simulation = Simulation(task, learner, engine, strategy, "random", **steps)
+    return simulation.plan({**own, **steps, **({} if active else task.used("oversample"))})

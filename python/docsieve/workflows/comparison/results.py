@@ -1,0 +1,128 @@
+"""The stored results of a comparison."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from docsieve.errors import StudyError, check_choice
+from docsieve.stats.metrics import measures
+from docsieve.store.comparison import ComparisonStore
+from docsieve.store.study import Study
+
+MEASURES = ["precision", "recall", "f1"]
+SCORING_NOTE = (
+    "Optimistic scores were chosen with all the labels and scored on the same documents. "
+    "Held-out scores are means over test folds that the learner never saw. "
+    "Keywords scored as given used no labels."
+)
+
+_FIRST_COLUMNS = ["method", "fold", "n_labels", "tp", "fp", "fn", *MEASURES]
+_SUMMARY_COLUMNS = ["method", "variant", "setting", "scoring", "n_labels", *MEASURES]
+_SPREAD_COLUMNS = ["f1_mean", "f1_min", "f1_max", "n_scored"]
+
+
+class Results:
+    """The scores of a comparison, finished or not. Get them from `compare` or `Results.open`.
+
+    Attributes
+    ----------
+    folder : the study's folder.
+    corpus : a dict of the corpus's ``name``, ``fingerprint``, ``n_documents`` and ``n_relevant``.
+    """
+
+    def __init__(self, store: ComparisonStore, scratch: object = None) -> None:
+        self._store = store
+        self._scratch = scratch  # a temporary folder lives as long as something refers to it
+        self.folder = store.study.folder
+        corpus = store.study.corpus()
+        if corpus is None:
+            raise StudyError(f"{self.folder} holds no comparison yet. Run docsieve compare.")
+        self.corpus = corpus
+
+    @classmethod
+    def open(cls, folder: str | Path) -> Self:
+        """Open the study that `compare` wrote to this folder."""
+        return cls(ComparisonStore(Study(folder)))
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A row per setting and fold. Precision and F1 are missing where nothing is retrieved."""
+        scores = self._store.scores()
+        for prefix in ("", "pool_"):
+            if f"{prefix}tp" in scores:
+                counts = (scores[prefix + name].astype(float) for name in ("tp", "fp", "fn"))
+                scores = scores.assign(**{prefix + k: v for k, v in measures(*counts).items()})
+        return scores[_FIRST_COLUMNS + [c for c in scores if c not in _FIRST_COLUMNS]]
+
+    def summary(self) -> pd.DataFrame:
+        """A row per method and variant: its best setting, or a learner's mean at its last step.
+
+        ``f1_mean``, ``f1_min`` and ``f1_max`` describe the ``n_scored`` lists, rules or folds
+        behind the row. An undefined score counts as 0.
+        """
+        scores = self.to_pandas().fillna(dict.fromkeys(MEASURES, 0.0))
+        if "n_neighbours" in scores:  # the unexpanded start is no result of expansion
+            scores = scores[scores["n_neighbours"].fillna(1) > 0]
+        groups = scores.groupby(["method", "variant"], sort=False)
+        rows = [self._summarise(group) for _, group in groups]
+        return pd.DataFrame(rows, columns=_SUMMARY_COLUMNS + _SPREAD_COLUMNS)
+
+    def _summarise(self, group: pd.DataFrame) -> dict[str, Any]:
+        if group["fold"].notna().all():
+            group = group[group["n_labels"] == group["n_labels"].max()]
+            row = group.iloc[0].to_dict() | group[MEASURES].mean().to_dict()
+        else:
+            row = group.iloc[group["f1"].argmax()].to_dict()
+            if len(group) > 1:  # picking the best uses the labels, whatever was picked from
+                row |= {"scoring": "optimistic", "n_labels": self.corpus["n_documents"]}
+        spread = [group["f1"].mean(), group["f1"].min(), group["f1"].max(), len(group)]
+        if row["method"] == "topics":  # only the best rules have rows; the rest are in bins
+            bins = self.details("rule_distribution")
+            n_rules = bins["n_rules"].sum()
+            mean = (bins["f1_from"] + 0.005) @ bins["n_rules"] / n_rules
+            spread = [mean, bins["f1_from"].min(), row["f1"], n_rules]
+        return row | dict(zip(_SPREAD_COLUMNS, spread, strict=True))
+
+    def details(self, name: str) -> pd.DataFrame:
+        """A further table, such as ``predictive_terms``; `detail_names` lists them."""
+        check_choice("name", name, self.detail_names())
+        return self._store.details(name)
+
+    def detail_names(self) -> list[str]:
+        """The names that `details` accepts."""
+        return self._store.detail_names()
+
+    def documents(self) -> pd.DataFrame:
+        """The compared documents: ``doc_id``, ``text`` (if texts were kept) and ``label``."""
+        return self._store.study.documents()
+
+    def settings(self) -> dict[str, dict[str, Any]]:
+        """For each method, the settings that its results depend on."""
+        return self._store.methods()["settings"].to_dict()
+
+    def provenance(self) -> pd.DataFrame:
+        """A row per finished unit: its engine, its seconds, its run's start and the versions."""
+        return self._store.units()
+
+    def title(self) -> str:
+        """The corpus in one line."""
+        return "{name}: {n_documents:,} documents, {n_relevant:,} relevant".format(**self.corpus)
+
+    def notes(self) -> list[str]:
+        """What a reader must know: how scores were got, the protocol, and unfinished work."""
+        methods = self._store.methods()
+        notes = [SCORING_NOTE]
+        for protocol, group in methods.groupby("protocol", sort=False):
+            reduced = " (a reduced protocol)" if protocol.startswith("quick") else ""
+            notes.append(f"Preset {protocol}{reduced}: {', '.join(group.index)}.")
+        unfinished = methods[methods["n_finished"] < methods["n_units"]]
+        if len(unfinished):
+            parts = (f"{m.Index} ({m.n_finished} of {m.n_units})" for m in unfinished.itertuples())
+            notes.append(f"Unfinished: {', '.join(parts)}. The same command resumes the work.")
+        return notes
+
+    def __repr__(self) -> str:
+        table = self.summary()[_SUMMARY_COLUMNS].to_string(
+            index=False, float_format="{:.3f}".format, max_colwidth=36
+        )
+        return "\n".join([self.title(), table, *self.notes()])

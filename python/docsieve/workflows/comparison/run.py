@@ -1,0 +1,155 @@
+"""`compare`: plan every method, then do the units that the study does not hold yet."""
+
+import json
+import platform
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from importlib.metadata import distributions
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from docsieve import __version__
+from docsieve.corpus.corpus import Corpus
+from docsieve.errors import InputError, StudyError, check_choice
+from docsieve.methods.query import parse
+from docsieve.progress import say, shown
+from docsieve.rbridge import session
+from docsieve.store.comparison import ComparisonStore
+from docsieve.store.study import Study
+from docsieve.workflows.comparison.learning import plan_svm
+from docsieve.workflows.comparison.lists import plan_expansion, plan_keywords
+from docsieve.workflows.comparison.results import Results
+from docsieve.workflows.comparison.settings import as_items, choose_settings
+from docsieve.workflows.comparison.task import Plan, Task
+from docsieve.workflows.comparison.topics import plan_topics
+
+METHODS: dict[str, Callable[[Task], Plan]] = {
+    "keywords": plan_keywords,
+    "expansion": plan_expansion,
+    "topics": plan_topics,
+    "svm-passive": partial(plan_svm, active=False),
+    "svm-active": partial(plan_svm, active=True),
+}
+
+_LIBRARIES = {"numpy", "scipy", "scikit-learn", "numba", "gensim", "pystemmer"}
+
+
+def compare(
+    corpus: Corpus,
+    methods: str | Sequence[str] | None = None,
+    *,
+    keywords: str | Sequence[str] | None = None,
+    vectors: Any = None,
+    preset: str = "quick",
+    seed: int = 0,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    keep_texts: bool = True,
+    progress: bool = True,
+    **settings: Any,
+) -> Results:
+    """Score ways of retrieving the relevant documents of a labelled corpus.
+
+    Parameters
+    ----------
+    corpus : its unlabelled documents are left out.
+    methods : names from `METHODS`; by default, those of the preset.
+    keywords : your own query or list, which is scored and expanded too.
+    vectors : pretrained word vectors, as a further source for expansion.
+    preset : ``quick``, or ``paper`` for the protocol of Wankmüller (2022).
+    out : the study's folder. Work is stored as it finishes, and the same call resumes it.
+        Without a folder, the results last as long as the returned object.
+    overwrite : replace stored results that have other settings, or are about another corpus.
+    keep_texts : store the texts in the study, beside their ids and labels.
+    **settings : overrides of the preset, such as ``folds=3`` or ``n_topics=[10, 20]``.
+
+    Examples
+    --------
+    >>> from docsieve import datasets
+    >>> results = compare(datasets.load("synthetic"), "keywords", keywords="flood*", progress=False)
+    >>> results.summary()["variant"].tolist()
+    ['your keywords', 'sampled lists']
+    """
+    with shown(progress):
+        corpus = _labelled(corpus)
+        chosen, changed = choose_settings(preset, corpus.name, settings | {"seed": seed})
+        task = Task(corpus, chosen, None if keywords is None else parse(keywords), vectors)
+        names = list(METHODS) if methods is None else as_items(methods)
+        for name in names or [""]:
+            check_choice("methods", name, METHODS)
+        plans = {name: plan(task) for name, plan in METHODS.items() if name in names}
+        say(f"{corpus.name}: {corpus.describe()}; language: {task.language}; preset: {preset}")
+
+        scratch = TemporaryDirectory(prefix="docsieve-") if out is None else None
+        store = ComparisonStore(Study(scratch.name if scratch else Path(out or ""), create=True))
+        store.study.adopt(corpus, keep_texts=keep_texts, replace=overwrite)
+        if not overwrite:
+            _refuse_other_settings(store, plans)
+        for name, plan in plans.items():
+            modified = (changed - {"seed", "language"}) & set(plan.settings)
+            protocol = f"{preset}, modified" if modified else preset
+            store.plan(name, list(METHODS).index(name), protocol, plan.settings, len(plan.units))
+        _work(store, plans, _versions(task))
+        return Results(store, scratch)
+
+
+def _labelled(corpus: Corpus) -> Corpus:
+    if not isinstance(corpus, Corpus):
+        raise InputError(
+            f"compare() takes a Corpus; got a {type(corpus).__name__}. Make one with "
+            "read_corpus(), Corpus.from_pandas() or datasets.load()."
+        )
+    labelled = corpus.labelled()
+    if not len(labelled):
+        raise InputError(f"{corpus.name} has no labels. Name the column that has them with label=.")
+    if labelled.labels.nunique() < 2:
+        kind = "relevant" if labelled.labels.all() else "not relevant"
+        raise InputError(
+            f"The labels have one class only: all {len(labelled):,} labelled documents are {kind}. "
+            "A comparison needs both, and an empty label counts as neither. Check label= and "
+            "positive=."
+        )
+    if left_out := len(corpus) - len(labelled):
+        say(f"Leaving out {left_out:,} documents that have no label.")
+    return labelled
+
+
+def _refuse_other_settings(store: ComparisonStore, plans: Mapping[str, Plan]) -> None:
+    for method, stored in store.methods().iterrows():
+        if method not in plans or not stored["n_finished"]:
+            continue
+        for name, asked in json.loads(json.dumps(plans[method].settings)).items():
+            # A setting that the study lacks came with a later release, and changes nothing stored.
+            if (had := stored["settings"].get(name, asked)) != asked:
+                raise StudyError(
+                    f"{store.study.folder} holds {method} results where {name} is {had!r}, not "
+                    f"{asked!r}. Name another folder with out=, or replace them with "
+                    "overwrite=True."
+                )
+
+
+def _work(store: ComparisonStore, plans: Mapping[str, Plan], versions: Mapping[str, str]) -> None:
+    finished = set(store.units()[["method", "unit"]].itertuples(index=False, name=None))
+    units = [(method, name) for method, plan in plans.items() for name in plan.units]
+    waiting = [unit for unit in units if unit not in finished]
+    if done := len(units) - len(waiting):
+        say(f"{done} of {len(units)} units are already stored in {store.study.folder}.")
+    run = store.start_run(versions) if waiting else 0
+    for number, (method, name) in enumerate(waiting, done + 1):
+        start = time.perf_counter()
+        outcome = plans[method].units[name]()
+        seconds = time.perf_counter() - start
+        store.save(method, name, run, seconds, outcome)
+        say(f"[{number}/{len(units)}] {method}, {name} ({outcome.engine}): {seconds:.1f} s")
+
+
+def _versions(task: Task) -> dict[str, str]:
+    installed = {package.name.lower(): package.version for package in distributions()}
+    return {
+        "docsieve": __version__,
+        "python": platform.python_version(),
+        **{name: installed[name] for name in sorted(_LIBRARIES & set(installed))},
+        **{name: session.require(name) for name in sorted(task.r_packages)},
+    }

@@ -1,0 +1,109 @@
+"""Every setting of a comparison, and the presets."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+
+from docsieve.errors import InputError, check_choice, listing
+
+
+def as_items(value: Any) -> tuple[Any, ...]:
+    """Several values from a sequence, from text with commas, or from one value."""
+    if isinstance(value, str):
+        value = [item.strip() for item in value.split(",") if item.strip()]
+    return tuple(dict.fromkeys(value)) if isinstance(value, Iterable) else (value,)
+
+
+_SEVERAL = (BeforeValidator(as_items), Field(min_length=1))
+_AtLeastTwo = Annotated[int, Field(ge=2)]
+_Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseModel):
+    """The defaults are the ``paper`` preset. ``docs/comparing.md`` explains each setting."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    language: str = "auto"
+    dfm_engine: Literal["auto", "native", "quanteda"] = "auto"
+    min_docs: PositiveInt = 5
+
+    n_terms: PositiveInt = 50
+    n_lists: PositiveInt = 100
+    list_size: PositiveInt = 10
+
+    sources: Annotated[tuple[str, ...], *_SEVERAL] = ("glove", "word2vec")
+    max_neighbours: PositiveInt = 9
+    dimensions: PositiveInt = 300
+    window: PositiveInt = 6
+    min_count: PositiveInt = 5
+    glove_epochs: PositiveInt = 30
+
+    ctm_engine: Literal["auto", "native", "stm"] = "auto"
+    n_topics: Annotated[tuple[_AtLeastTwo, ...], *_SEVERAL] = (5, 15, 30, 50, 70, 90, 110)
+    max_iterations: PositiveInt = 500
+    max_rule_size: PositiveInt = 3
+    thresholds: Annotated[tuple[Annotated[float, Field(gt=0, le=1)], ...], *_SEVERAL] = (
+        0.1,
+        0.3,
+        0.5,
+        0.7,
+    )
+    rules_kept: PositiveInt = 5
+
+    folds: _AtLeastTwo = 10
+    first_labels: PositiveInt = 250
+    batch_size: PositiveInt = 50
+    max_labels: PositiveInt = 1000
+    oversample: PositiveInt = 5
+    svm_costs: Annotated[tuple[_Positive, ...], *_SEVERAL] = (0.1, 1.0, 10.0, 100.0)
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "quick": {
+        "dfm_engine": "native",
+        "ctm_engine": "native",
+        "n_lists": 20,
+        "sources": ("glove",),
+        "dimensions": 100,
+        "glove_epochs": 15,
+        "n_topics": (15, 30),
+        "max_iterations": 40,
+        "folds": 5,
+        "svm_costs": (10.0,),
+    },
+}
+# Where the study's own protocol differs by data set.
+_PAPER_ON = {"reuters": {"folds": 5}}
+
+
+def check_names(names: Iterable[str]) -> None:
+    """Refuse a name that is no setting."""
+    known = list(Settings.model_fields)
+    for name in names:
+        if name not in known:
+            close = get_close_matches(name, known, 1)
+            hint = f'Did you mean "{close[0]}"?' if close else f"They are: {listing(known, 50)}."
+            raise InputError(f'There is no setting "{name}". {hint}')
+
+
+def choose_settings(
+    preset: str, corpus_name: str, overrides: Mapping[str, Any]
+) -> tuple[Settings, set[str]]:
+    """A preset with some settings overridden, and the names of those that now differ from it."""
+    check_choice("preset", preset, PRESETS)
+    check_names(overrides)
+    base = PRESETS[preset]
+    if preset == "paper":
+        base = base | _PAPER_ON.get(corpus_name.partition(":")[0], {})
+    try:
+        usual, settings = Settings(**base), Settings(**{**base, **overrides})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        raise InputError(f"{name}= cannot be {overrides[name]!r}. {problem['msg']}.") from None
+    return settings, {name for name, value in usual if value != getattr(settings, name)}

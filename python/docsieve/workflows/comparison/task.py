@@ -1,0 +1,109 @@
+"""What every method of a comparison is given, and what it must give back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from docsieve.corpus.corpus import Corpus
+from docsieve.errors import InputError
+from docsieve.features.dfm import build_dfm
+from docsieve.features.index import Index
+from docsieve.features.languages import resolve_language
+from docsieve.features.tokens import Tokens
+from docsieve.methods.predictive_terms import predictive_terms
+from docsieve.methods.query import Query
+from docsieve.rbridge.session import resolve_engine
+from docsieve.store.comparison import Outcome
+from docsieve.workflows.comparison.settings import Settings
+
+OPTIMISTIC = "optimistic"
+HELD_OUT = "held out"
+AS_GIVEN = "as given"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A method's work: the settings that its results depend on, and its named units.
+
+    Making a plan checks the input and does no heavy work, so that every error comes first.
+    """
+
+    settings: Mapping[str, Any]
+    units: Mapping[str, Callable[[], Outcome]]
+
+
+@dataclass
+class Task:
+    """A labelled corpus with the user's choices, and the work that methods share."""
+
+    corpus: Corpus
+    settings: Settings
+    query: Query | None = None
+    vectors: Any = None
+    r_packages: set[str] = field(default_factory=set)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.corpus.texts
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return np.array(self.corpus.ids, dtype=object)
+
+    @cached_property
+    def relevant(self) -> np.ndarray:
+        return self.corpus.labels.to_numpy(bool)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(Tokens.from_texts(self.texts))
+
+    @cached_property
+    def language(self) -> str:
+        return resolve_language(self.settings.language, self.index.tokens)
+
+    @cached_property
+    def dfm_engine(self) -> str:
+        return self._engine(self.settings.dfm_engine, "quanteda")
+
+    @cached_property
+    def ctm_engine(self) -> str:
+        return self._engine(self.settings.ctm_engine, "stm")
+
+    def _engine(self, asked: str, package: str) -> str:
+        engine = resolve_engine(asked, package)
+        self.r_packages |= {engine} & {package}
+        return engine
+
+    @cached_property
+    def predictive_terms(self) -> pd.Series:
+        dfm = build_dfm(
+            self.corpus,
+            stem=False,
+            remove_stop_words=False,
+            remove_numbers=False,
+            min_docs=self.settings.min_docs,
+            language=self.language,
+            engine=self.dfm_engine,
+        )
+        terms = predictive_terms(dfm, self.relevant) if dfm.terms else pd.Series()
+        if terms.empty:
+            raise InputError(
+                f"No term that occurs in {self.settings.min_docs} or more documents predicts the "
+                "labels. Check the text column, or lower min_docs=."
+            )
+        return terms
+
+    def used(self, *names: str) -> dict[str, Any]:
+        """These settings, with ``auto`` replaced by what it stands for here."""
+        resolved = ("language", "dfm_engine", "ctm_engine")
+        return {name: getattr(self if name in resolved else self.settings, name) for name in names}
+
+    def retrieved(self, row: Mapping[str, Any], documents: np.ndarray) -> pd.DataFrame:
+        """The ids of the documents that a row of scores retrieved."""
+        ids = pd.array(self.ids[documents], dtype="string")
+        return pd.DataFrame({"variant": row["variant"], "setting": row["setting"], "doc_id": ids})

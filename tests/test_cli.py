@@ -1,0 +1,76 @@
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import docsieve as ds
+from docsieve.cli import main
+from docsieve.errors import DownloadError
+from docsieve.reports.tables import to_csv
+
+
+@pytest.fixture
+def shell(monkeypatch, capsys, tmp_path, small):
+    monkeypatch.chdir(tmp_path)
+    small.to_pandas().rename(columns={"text": "body"}).to_csv("news.csv", index=False)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["docsieve", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_compare_then_results(shell):
+    options = ["--text", "body", "--methods", "keywords", "--set", "n_lists=4"]
+    status, out, _ = shell("compare", "news.csv", *options, "--keywords", '"[bold]" OR flood')
+    assert status == 0
+    assert "optimistic" in out
+    assert shell("results", "news-study")[1] in out
+    assert len(pd.read_csv(io.StringIO(shell("results", "news-study", "--csv")[1]))) == 5
+    shell("results", "news-study", "--table", "predictive_terms", "--out", "terms.csv")
+    assert len(pd.read_csv("terms.csv")) == 50
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["compare", "news.csv"], "Name one with --text."),
+        (["compare", "news.csv", "--text", "body", "--label", "outlet"], "with --positive."),
+        (["compare", "synthetic", "--set", "folds=500"], "Use --set folds=143"),
+        (["compare", "synthetic", "--set", "out=3"], 'no setting "out"'),
+        (["compare", "reuter"], "The data sets are: reuters"),
+        (["results", "nowhere"], "There is no study in nowhere"),
+        (["explore", "nowhere"], "There is no study in nowhere"),
+    ],
+)
+def test_errors_speak_the_shells_language(shell, arguments, message):
+    status, _, err = shell(*arguments)
+    assert status == 1
+    assert message in err
+
+
+def test_the_demo_falls_back_to_the_synthetic_sample(shell, monkeypatch):
+    def offline(*_):
+        raise DownloadError("Could not download Reuters.")
+
+    monkeypatch.setattr(ds.datasets, "locate", offline)
+    status, out, err = shell("demo")
+    assert status == 0
+    assert "Using the synthetic sample" in err
+    assert "synthetic:floods" in out
+    assert "svm-active" in out
+
+
+def test_formulas_stay_text_in_csv():
+    table = pd.DataFrame({"term": ["=1+1", "@user", "oil", None], "n": [-1, 2, 3, 4]})
+    assert to_csv(table) == "term,n\n'=1+1,-1\n'@user,2\noil,3\n,4\n"
+
+
+def test_starting_up_loads_no_heavy_library():
+    code = "import sys, docsieve.cli; print({'numpy', 'pandas', 'streamlit'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
