@@ -10,7 +10,7 @@ from sklearn.metrics import precision_recall_fscore_support
 import docsieve as ds
 from docsieve.errors import InputError, StudyError
 from docsieve.store.comparison import ComparisonStore
-from docsieve.workflows.comparison.learning import plan_svm
+from docsieve.workflows.comparison.learners import plan_svm
 from docsieve.workflows.comparison.settings import choose_settings
 from docsieve.workflows.comparison.task import Task
 

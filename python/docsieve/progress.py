@@ -27,13 +27,17 @@ def say(message: str) -> None:
         tqdm.write(message, file=sys.stderr)
 
 
-def bar(description: str, items: Iterable[Any] | None = None, total: int | None = None) -> tqdm:
+def bar(
+    description: str, items: Iterable[Any] | None = None, total: int | None = None, unit: str = "it"
+) -> tqdm:
     """A bar that appears once the work proves slow, and redraws rarely in a log file."""
     pause = 1 if sys.stderr.isatty() else 15
     return tqdm(
         items,
         desc=description,
         total=total,
+        unit=unit,
+        unit_scale=unit != "it",
         leave=False,
         delay=pause,
         mininterval=pause / 2,

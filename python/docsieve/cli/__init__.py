@@ -45,9 +45,9 @@ def in_shell_terms(message: str) -> str:
         if name in options:
             flag = "--" + name.replace("_", "-")
             return f"{flag} {value}" if value not in ("", "True") else flag
-        return f"--set {match[0]}" if name in Settings.model_fields else match[0]
+        return f"--set {name}={value}" if name in Settings.model_fields else match[0]
 
-    return re.sub(r"(?<![^\s(])([a-z_]+)=(\w*)", respell, message)
+    return re.sub(r"(?<![^\s(])([a-z_]+)=\"?(\w*)\"?", respell, message)
 
 
 def main() -> None:

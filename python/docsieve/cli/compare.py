@@ -40,9 +40,15 @@ def compare(
     topic: Annotated[str | None, Option(help="A data set's relevant category.")] = None,
     methods: Annotated[
         str | None,
-        Option(help="With commas: keywords, expansion, topics, svm-passive, svm-active."),
+        Option(
+            help="With commas: keywords, expansion, topics, svm-passive, svm-active, "
+            "bert-passive, bert-active, hybrid."
+        ),
     ] = None,
     keywords: Annotated[str | None, Option(help="Your own query, or a list with commas.")] = None,
+    description: Annotated[
+        str | None, Option(help="A sentence on what is relevant, for hybrid.")
+    ] = None,
     vectors: Annotated[
         str | None, Option(help="Pretrained word vectors: a file or a gensim-data name.")
     ] = None,
@@ -77,6 +83,7 @@ def compare(
         out or Path("-".join(filter(None, [Path(corpus).stem, topic, "study"]))),
         methods=methods,
         keywords=keywords,
+        description=description,
         vectors=vectors,
         preset=preset,
         seed=seed,
@@ -97,9 +104,19 @@ def demo(
         typer.echo(f"{error}\nUsing the synthetic sample instead of Reuters.", err=True)
         name = "synthetic"
         corpus = ds.datasets.load(name)
-    _run(corpus, out / name, keywords=ds.datasets.keywords(name))
+    encoder = "auto"
+    try:
+        ds.Encoder().check()
+    except DownloadError:
+        typer.echo(
+            "The sentence encoder cannot be fetched, so hybrid runs on words alone.", err=True
+        )
+        encoder = "none"
+    folder = out / (name if encoder == "auto" else f"{name}-words-alone")
+    hints = {"keywords": ds.datasets.keywords(name), "description": ds.datasets.description(name)}
+    _run(corpus, folder, encoder=encoder, **hints)
     if sys.stdin.isatty() and sys.stdout.isatty() and not os.environ.get("CI"):
-        explore(out / name)
+        explore(folder)
 
 
 def _parse_settings(assignments: list[str]) -> dict[str, str]:

@@ -13,11 +13,12 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 from gensim.utils import open as open_compressed
 
 from docsieve.errors import DownloadError, InputError
+from docsieve.features.encoder import Encoder
 from docsieve.features.glove import train_glove
 from docsieve.features.tokens import Tokens, fold, is_punctuation
 from docsieve.progress import bar, say
 
-SOURCES = ("glove", "word2vec", "pretrained")
+SOURCES = ("glove", "word2vec", "pretrained", "encoder")
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _GENSIM_DATA_NAME = re.compile(r"(glove|word2vec|fasttext|conceptnet)-[-a-z0-9]+")
@@ -29,6 +30,7 @@ def word_vectors(
     tokens: Tokens,
     *,
     vectors: str | Path | KeyedVectors | None,
+    encoder: str | None,
     dimensions: int,
     window: int,
     min_count: int,
@@ -44,6 +46,9 @@ def word_vectors(
             f"Fewer than two words occur {min_count} times, too few to train word vectors. "
             "Lower min_count=, or use pretrained vectors."
         )
+    if source == "encoder":
+        embedded = vocabulary_encoder(encoder).encode(words.vocabulary)
+        return keyed(words.vocabulary, embedded - embedded.mean(axis=0))
     if source == "glove":
         return keyed(words.vocabulary, train_glove(words, dimensions, window, glove_epochs, seed))
     # One worker, because gensim's threads make the vectors differ from run to run.
@@ -58,6 +63,13 @@ def word_vectors(
         seed=seed,
     )
     return model.wv
+
+
+def vocabulary_encoder(model: str | None) -> Encoder:
+    """The encoder for the ``encoder`` source, which cannot do without one."""
+    if model is None:
+        raise InputError("Expansion by the encoder needs a model in encoder=, or another source.")
+    return Encoder(model)
 
 
 class _Sentences:

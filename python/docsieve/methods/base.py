@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -102,3 +103,8 @@ def oversampled(relevant: np.ndarray, factor: int, seed: int | None) -> np.ndarr
     positives = np.flatnonzero(relevant)
     copies = np.random.default_rng(seed).choice(positives, (factor - 1) * len(positives))
     return np.concatenate([np.arange(len(relevant)), copies])
+
+
+def probabilities(log_odds: np.ndarray) -> np.ndarray:
+    """A column for not relevant and one for relevant."""
+    return expit(np.column_stack([-log_odds, log_odds]))

@@ -8,7 +8,9 @@ import pandas as pd
 from gensim.models import KeyedVectors
 
 from docsieve.errors import InputError, check_choice
+from docsieve.features.encoder import choose_encoder
 from docsieve.features.index import Index, is_glob
+from docsieve.features.languages import resolve_language
 from docsieve.features.tokens import Tokens
 from docsieve.features.word_vectors import SOURCES, word_vectors
 from docsieve.methods.base import Retriever
@@ -63,7 +65,8 @@ class ExpandedKeywords(Retriever):
     ----------
     keywords : as in `Keywords`. A keyword without a vector is kept, unexpanded.
     n_neighbours : how many terms join each keyword.
-    source : ``glove`` or ``word2vec``, trained on the texts given to `fit`.
+    source : ``glove`` or ``word2vec``, trained on the texts given to `fit`; or ``encoder``, which
+        embeds their vocabulary with the ``encoder`` model, chosen as in `Hybrid`.
     vectors : pretrained vectors to use instead: a GloVe, word2vec or fastText file, a gensim-data
         name, or ``KeyedVectors``.
     dimensions, window, min_count, glove_epochs : how vectors are trained.
@@ -82,6 +85,7 @@ class ExpandedKeywords(Retriever):
         *,
         source: str = "glove",
         vectors: str | Path | KeyedVectors | None = None,
+        encoder: str | Path = "auto",
         dimensions: int = 300,
         window: int = 6,
         min_count: int = 5,
@@ -92,6 +96,7 @@ class ExpandedKeywords(Retriever):
         self.n_neighbours = n_neighbours
         self.source = source
         self.vectors = vectors
+        self.encoder = encoder
         self.dimensions = dimensions
         self.window = window
         self.min_count = min_count
@@ -108,6 +113,7 @@ class ExpandedKeywords(Retriever):
             self.source if self.vectors is None else "pretrained",
             index.tokens,
             vectors=self.vectors,
+            encoder=choose_encoder(self.encoder, resolve_language("auto", index.tokens)),
             dimensions=self.dimensions,
             window=self.window,
             min_count=self.min_count,

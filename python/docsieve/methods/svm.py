@@ -10,6 +10,7 @@ from sklearn.svm import LinearSVC
 from docsieve.features.tfidf import WordFeatures
 from docsieve.methods.base import Learner, oversampled
 from docsieve.stats.metrics import confusion, f_omega
+from docsieve.threads import one_blas_thread
 
 COSTS = (0.1, 1.0, 10.0, 100.0)
 _TUNING_FOLDS = 5
@@ -62,8 +63,9 @@ class Svm(Learner):
             self.coef_ = np.zeros(features.shape[1])
             self.intercept_ = 1.0 if relevant.any() else -1.0
             return
-        self.C_ = self._best_cost(features[rows], relevant)
-        model = self._train(features[rows], relevant, self.C_)
+        with one_blas_thread():
+            self.C_ = self._best_cost(features[rows], relevant)
+            model = self._train(features[rows], relevant, self.C_)
         self.coef_, self.intercept_ = model.coef_[0], float(model.intercept_[0])
 
     def margins(self, features: sparse.csr_array) -> np.ndarray:

@@ -40,7 +40,8 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.log,
-            env=os.environ | {"PATH": path},
+            # stm multiplies many tiny matrices; on a busy machine BLAS threads slow it tenfold.
+            env=os.environ | {"PATH": path, "OPENBLAS_NUM_THREADS": "1"},
         )
 
     def exchange(self, request: object, on_output: Callable[[str], object]) -> tuple[str, Any]:

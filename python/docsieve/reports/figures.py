@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -48,7 +49,7 @@ def _rules(scores: pd.DataFrame) -> Iterator[_Series]:
     for threshold, group in scores.groupby("threshold"):
         dots = group.assign(x=group["n_topics"])
         yield _Series(
-            f"≥ {threshold:g}", "topics", dots, dots.loc[dots.groupby("x")["f1"].idxmax()]
+            f"share ≥ {threshold:g}", "topics", dots, dots.loc[dots.groupby("x")["f1"].idxmax()]
         )
 
 
@@ -104,7 +105,7 @@ def _draw_panel(
     legend = "legend" if column == 1 else f"legend{column}"
     styles = {one.method: cycle(_STYLES) for one in series}
     places = sorted({x for one in series for x in one.line["x"]})
-    gap = pd.Series(places, dtype=float).diff().min() if len(places) > 1 else 1.0
+    gap = min(*np.diff(places), np.ptp(places) / 8) if len(places) > 1 else 1.0
     for place, one in enumerate(series):
         dash, symbol = next(styles[one.method])
         dodge = 0.5 * gap * (place - (len(series) - 1) / 2) / len(series)
@@ -126,11 +127,17 @@ def _draw_panel(
             y=one.line[measure],
             mode="lines+markers",
             line={"color": colour(one.method), "dash": dash, "width": 2.5},
-            marker=marker | {"size": 7 if len(one.line) < 12 else 4},
+            marker=marker | {"size": 13 if len(one.line) == 1 else 7 if len(one.line) < 12 else 4},
             hovertemplate="%{x}: %{y:.3f}",
             col=column,
             **shared,
         )
     figure.update_xaxes(title=axis, tickvals=places if len(places) < 12 else None, col=column)
     left = figure.get_subplot(1, column).xaxis.domain[0]
-    figure.layout[legend] = {"x": left, "y": -0.17, "yanchor": "top", "tracegroupgap": 0}
+    figure.layout[legend] = {
+        "x": left,
+        "y": -0.17,
+        "yanchor": "top",
+        "tracegroupgap": 0,
+        "font": {"color": GREY, "size": 13},
+    }

@@ -39,16 +39,18 @@ class ComparisonStore:
     def plan(
         self, method: str, position: int, protocol: str, settings: Mapping[str, Any], n_units: int
     ) -> None:
-        """Announce a method. Results that it has under other settings are deleted."""
+        """Announce a method, unless the study has it already."""
         written = json.dumps(settings, sort_keys=True)
         with self.study.transaction() as connection:
-            connection.execute(
-                "DELETE FROM methods WHERE method = ? AND settings != ?", (method, written)
-            )
             connection.execute(
                 "INSERT OR IGNORE INTO methods VALUES (?, ?, ?, ?, ?)",
                 (method, position, protocol, written, n_units),
             )
+
+    def discard(self, method: str) -> None:
+        """Delete a method with all its results."""
+        with self.study.transaction() as connection:
+            connection.execute("DELETE FROM methods WHERE method = ?", (method,))
 
     def save(self, method: str, name: str, run: int, seconds: float, outcome: Outcome) -> None:
         """Store a finished unit whole, unless another process has stored it meanwhile."""

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse, special
-from threadpoolctl import threadpool_limits
 
 from docsieve.methods.topics.laplace import infer
 from docsieve.methods.topics.spectral import spectral_topics
 from docsieve.progress import bar
-from docsieve.threads import in_threads
+from docsieve.threads import in_threads, one_blas_thread
 
 _DOCUMENTS_PER_SLICE = 256
 _START_VARIANCE = 20.0
@@ -28,8 +27,7 @@ class Fit(NamedTuple):
 
 def fit_ctm(counts: sparse.csr_array, n_topics: int, max_iterations: int, tolerance: float) -> Fit:
     """Fit until the bound changes by less than ``tolerance`` of itself."""
-    # BLAS threads would spin against ours, and change the last digits with their number.
-    with threadpool_limits(1, "blas"), bar(f"CTM, K = {n_topics}") as progress:
+    with one_blas_thread(), bar(f"CTM, K = {n_topics}") as progress:
         beta = spectral_topics(counts, n_topics)
         mu, sigma = np.zeros(n_topics - 1), _START_VARIANCE * np.eye(n_topics - 1)
         etas = np.zeros((counts.shape[0], n_topics - 1))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError, check_choice
-from docsieve.features.word_vectors import SOURCES, check_vectors, word_vectors
+from docsieve.features.word_vectors import SOURCES, check_vectors, vocabulary_encoder, word_vectors
 from docsieve.methods.expansion import Neighbours
 from docsieve.methods.predictive_terms import sample_lists
 from docsieve.methods.query import Or, Query, any_word, matches, show
@@ -44,6 +44,9 @@ def plan_expansion(task: Task) -> Plan:
         "sources": sources,
         "vectors": _name_vectors(task.vectors),
     }
+    if "encoder" in sources:
+        vocabulary_encoder(task.encoder).check()
+        settings |= task.used("encoder")
     return Plan(settings, {source: partial(_expansion, task, source) for source in sources})
 
 
@@ -67,7 +70,11 @@ def _keywords(task: Task) -> Outcome:
 
 def _expansion(task: Task, source: str) -> Outcome:
     vectors = word_vectors(
-        source, task.index.tokens, vectors=task.vectors, **task.used("seed", *_VECTOR_SETTINGS)
+        source,
+        task.index.tokens,
+        vectors=task.vectors,
+        encoder=task.encoder,
+        **task.used("seed", *_VECTOR_SETTINGS),
     )
     terms = task.predictive_terms
     terms = terms[[term in vectors for term in terms.index]].head(task.settings.n_terms)

@@ -3,7 +3,8 @@
 import json
 import platform
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.metadata import distributions
 from pathlib import Path
@@ -13,12 +14,11 @@ from typing import Any
 from docsieve import __version__
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError, StudyError, check_choice
-from docsieve.methods.query import parse
 from docsieve.progress import say, shown
 from docsieve.rbridge import session
 from docsieve.store.comparison import ComparisonStore
 from docsieve.store.study import Study
-from docsieve.workflows.comparison.learning import plan_svm
+from docsieve.workflows.comparison.learners import bert_is_fast, plan_bert, plan_hybrid, plan_svm
 from docsieve.workflows.comparison.lists import plan_expansion, plan_keywords
 from docsieve.workflows.comparison.results import Results
 from docsieve.workflows.comparison.settings import as_items, choose_settings
@@ -31,9 +31,22 @@ METHODS: dict[str, Callable[[Task], Plan]] = {
     "topics": plan_topics,
     "svm-passive": partial(plan_svm, active=False),
     "svm-active": partial(plan_svm, active=True),
+    "bert-passive": partial(plan_bert, active=False),
+    "bert-active": partial(plan_bert, active=True),
+    "hybrid": plan_hybrid,
 }
 
-_LIBRARIES = {"numpy", "scipy", "scikit-learn", "numba", "gensim", "pystemmer"}
+_LIBRARIES = {
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "numba",
+    "gensim",
+    "pystemmer",
+    "onnxruntime",
+    "torch",
+    "transformers",
+}
 
 
 def compare(
@@ -41,6 +54,7 @@ def compare(
     methods: str | Sequence[str] | None = None,
     *,
     keywords: str | Sequence[str] | None = None,
+    description: str | None = None,
     vectors: Any = None,
     preset: str = "quick",
     seed: int = 0,
@@ -57,6 +71,7 @@ def compare(
     corpus : its unlabelled documents are left out.
     methods : names from `METHODS`; by default, those of the preset.
     keywords : your own query or list, which is scored and expanded too.
+    description : a sentence on what is relevant. ``hybrid`` starts from it and the keywords.
     vectors : pretrained word vectors, as a further source for expansion.
     preset : ``quick``, or ``paper`` for the protocol of Wankmüller (2022).
     out : the study's folder. Work is stored as it finishes, and the same call resumes it.
@@ -75,8 +90,8 @@ def compare(
     with shown(progress):
         corpus = _labelled(corpus)
         chosen, changed = choose_settings(preset, corpus.name, settings | {"seed": seed})
-        task = Task(corpus, chosen, None if keywords is None else parse(keywords), vectors)
-        names = list(METHODS) if methods is None else as_items(methods)
+        task = Task(corpus, chosen, keywords, vectors, description)
+        names = _usual_methods(preset) if methods is None else as_items(methods)
         for name in names or [""]:
             check_choice("methods", name, METHODS)
         plans = {name: plan(task) for name, plan in METHODS.items() if name in names}
@@ -85,14 +100,23 @@ def compare(
         scratch = TemporaryDirectory(prefix="docsieve-") if out is None else None
         store = ComparisonStore(Study(scratch.name if scratch else Path(out or ""), create=True))
         store.study.adopt(corpus, keep_texts=keep_texts, replace=overwrite)
-        if not overwrite:
-            _refuse_other_settings(store, plans)
+        for name in set(_outdated(store, plans, overwrite)):
+            store.discard(name)
         for name, plan in plans.items():
             modified = (changed - {"seed", "language"}) & set(plan.settings)
             protocol = f"{preset}, modified" if modified else preset
             store.plan(name, list(METHODS).index(name), protocol, plan.settings, len(plan.units))
         _work(store, plans, _versions(task))
         return Results(store, scratch)
+
+
+def _usual_methods(preset: str) -> Sequence[str]:
+    """``quick`` leaves out BERT. ``paper`` has the study's methods, with BERT only on a GPU."""
+    left_out = ["bert" if preset == "quick" else "hybrid"]
+    if preset == "paper" and not bert_is_fast():
+        say("Leaving out bert-passive and bert-active: without a GPU they run only when named.")
+        left_out.append("bert")
+    return [name for name in METHODS if not name.startswith(tuple(left_out))]
 
 
 def _labelled(corpus: Corpus) -> Corpus:
@@ -116,18 +140,20 @@ def _labelled(corpus: Corpus) -> Corpus:
     return labelled
 
 
-def _refuse_other_settings(store: ComparisonStore, plans: Mapping[str, Plan]) -> None:
-    for method, stored in store.methods().iterrows():
-        if method not in plans or not stored["n_finished"]:
-            continue
+def _outdated(store: ComparisonStore, plans: Mapping[str, Plan], overwrite: bool) -> Iterator[str]:
+    """The stored methods that have other settings. Finished work goes only with ``overwrite``."""
+    for method, stored in store.methods().filter(plans, axis=0).iterrows():
         for name, asked in json.loads(json.dumps(plans[method].settings)).items():
             # A setting that the study lacks came with a later release, and changes nothing stored.
-            if (had := stored["settings"].get(name, asked)) != asked:
+            if (had := stored["settings"].get(name, asked)) == asked:
+                continue
+            if stored["n_finished"] and not overwrite:
                 raise StudyError(
                     f"{store.study.folder} holds {method} results where {name} is {had!r}, not "
                     f"{asked!r}. Name another folder with out=, or replace them with "
                     "overwrite=True."
                 )
+            yield method
 
 
 def _work(store: ComparisonStore, plans: Mapping[str, Plan], versions: Mapping[str, str]) -> None:
@@ -136,6 +162,9 @@ def _work(store: ComparisonStore, plans: Mapping[str, Plan], versions: Mapping[s
     waiting = [unit for unit in units if unit not in finished]
     if done := len(units) - len(waiting):
         say(f"{done} of {len(units)} units are already stored in {store.study.folder}.")
+    for method, n_units in Counter(method for method, _ in waiting).items():
+        if estimate := plans[method].seconds_per_unit:
+            say(f"{method} will take about {_duration(n_units * estimate())} on this machine.")
     run = store.start_run(versions) if waiting else 0
     for number, (method, name) in enumerate(waiting, done + 1):
         start = time.perf_counter()
@@ -143,6 +172,12 @@ def _work(store: ComparisonStore, plans: Mapping[str, Plan], versions: Mapping[s
         seconds = time.perf_counter() - start
         store.save(method, name, run, seconds, outcome)
         say(f"[{number}/{len(units)}] {method}, {name} ({outcome.engine}): {seconds:.1f} s")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{max(seconds, 1):.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
 
 
 def _versions(task: Task) -> dict[str, str]:

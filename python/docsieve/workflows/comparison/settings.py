@@ -4,7 +4,15 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+)
 
 from docsieve.errors import InputError, check_choice, listing
 
@@ -55,11 +63,24 @@ class Settings(BaseModel):
     rules_kept: PositiveInt = 5
 
     folds: _AtLeastTwo = 10
+    folds_scored: PositiveInt | None = None
     first_labels: PositiveInt = 250
     batch_size: PositiveInt = 50
     max_labels: PositiveInt = 1000
     oversample: PositiveInt = 5
     svm_costs: Annotated[tuple[_Positive, ...], *_SEVERAL] = (0.1, 1.0, 10.0, 100.0)
+
+    encoder: Annotated[str, BeforeValidator(str)] = "auto"
+    omega: _Positive = 1.0
+    hybrid_batch_size: PositiveInt = 25
+    hybrid_strategy: Literal["uncertainty", "most-likely", "random"] = "uncertainty"
+
+    bert_model: Annotated[str, BeforeValidator(str)] = "auto"
+    bert_recipe: Literal["study", "conventional"] = "study"
+    bert_epochs: PositiveInt | None = None
+    bert_learning_rate: _Positive | None = None
+    bert_head: NonNegativeInt = 128
+    bert_tail: NonNegativeInt = 382
 
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -78,7 +99,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 # Where the study's own protocol differs by data set.
-_PAPER_ON = {"reuters": {"folds": 5}}
+_PAPER_ON = {"reuters": {"folds": 5}, "sbic": {"bert_head": 100, "bert_tail": 150}}
 
 
 def check_names(names: Iterable[str]) -> None:

@@ -1,6 +1,6 @@
 """What every method of a comparison is given, and what it must give back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,12 @@ import pandas as pd
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError
 from docsieve.features.dfm import build_dfm
+from docsieve.features.encoder import choose_encoder
 from docsieve.features.index import Index
 from docsieve.features.languages import resolve_language
 from docsieve.features.tokens import Tokens
 from docsieve.methods.predictive_terms import predictive_terms
-from docsieve.methods.query import Query
+from docsieve.methods.query import parse
 from docsieve.rbridge.session import resolve_engine
 from docsieve.store.comparison import Outcome
 from docsieve.workflows.comparison.settings import Settings
@@ -34,6 +35,7 @@ class Plan:
 
     settings: Mapping[str, Any]
     units: Mapping[str, Callable[[], Outcome]]
+    seconds_per_unit: Callable[[], float] | None = None  # for work slow enough to warn of
 
 
 @dataclass
@@ -42,9 +44,13 @@ class Task:
 
     corpus: Corpus
     settings: Settings
-    query: Query | None = None
+    keywords: str | Sequence[str] | None = None
     vectors: Any = None
+    description: str | None = None
     r_packages: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.query = None if self.keywords is None else parse(self.keywords)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -74,6 +80,10 @@ class Task:
     def ctm_engine(self) -> str:
         return self._engine(self.settings.ctm_engine, "stm")
 
+    @cached_property
+    def encoder(self) -> str | None:
+        return choose_encoder(self.settings.encoder, self.language)
+
     def _engine(self, asked: str, package: str) -> str:
         engine = resolve_engine(asked, package)
         self.r_packages |= {engine} & {package}
@@ -100,7 +110,7 @@ class Task:
 
     def used(self, *names: str) -> dict[str, Any]:
         """These settings, with ``auto`` replaced by what it stands for here."""
-        resolved = ("language", "dfm_engine", "ctm_engine")
+        resolved = ("language", "dfm_engine", "ctm_engine", "encoder")
         return {name: getattr(self if name in resolved else self.settings, name) for name in names}
 
     def retrieved(self, row: Mapping[str, Any], documents: np.ndarray) -> pd.DataFrame:

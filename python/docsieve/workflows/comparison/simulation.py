@@ -11,7 +11,6 @@ from sklearn.model_selection import StratifiedKFold
 from docsieve.errors import InputError
 from docsieve.methods.base import Learner
 from docsieve.methods.loop import LearningLoop
-from docsieve.methods.svm import Svm
 from docsieve.progress import bar
 from docsieve.stats.metrics import confusion
 from docsieve.store.comparison import Outcome
@@ -32,11 +31,13 @@ class Simulation:
 
     def plan(self, settings: Mapping[str, Any]) -> Plan:
         """A unit for each fold."""
-        folds = range(1, len(self.splits) + 1)
+        folds = range(1, len(self.splits) + 1)[: self.task.settings.folds_scored]
         units: dict[str, Callable[[], Outcome]] = {
             f"fold {fold}": partial(self.run, fold) for fold in folds
         }
-        return Plan(self.task.used("seed", "folds", "max_labels") | dict(settings), units)
+        return Plan(
+            self.task.used("seed", "folds", "folds_scored", "max_labels") | dict(settings), units
+        )
 
     @cached_property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -99,27 +100,3 @@ class Simulation:
                 }
             )
         return Outcome(rows, self.engine, {"retrieved": task.retrieved(rows[-1], test[retrieved])})
-
-
-def plan_svm(task: Task, *, active: bool) -> Plan:
-    """The study's SVM: random batches with oversampling, or batches nearest the hyperplane."""
-    settings = task.settings
-    svm = Svm(
-        settings.svm_costs,
-        oversample=1 if active else settings.oversample,
-        language=task.language,
-        dfm_engine=task.dfm_engine,
-        random_state=settings.seed,
-    )
-    own = task.used("language", "dfm_engine", "svm_costs")
-    return plan_as_in_study(task, svm, task.dfm_engine, own, active=active)
-
-
-def plan_as_in_study(
-    task: Task, learner: Learner, engine: str, own: Mapping[str, Any], *, active: bool
-) -> Plan:
-    """Start from random labels, then add random or uncertain batches."""
-    strategy = "uncertainty" if active else "random"
-    steps = task.used("first_labels", "batch_size")
-    simulation = Simulation(task, learner, engine, strategy, "random", **steps)
-    return simulation.plan({**own, **steps, **({} if active else task.used("oversample"))})

@@ -1,0 +1,112 @@
+"""What each part of `Hybrid` is worth: held-out F1 with one thing changed at a time.
+
+python benchmarks/hybrid_variants.py [--labels 250] [--seeds 100 101] [VARIANT ...]
+"""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.metrics import f1_score
+from sklearn.model_selection import StratifiedKFold
+
+import docsieve as ds
+from docsieve.features.blocks import Blocks
+from docsieve.methods import hybrid, mixing
+from docsieve.methods.hybrid import Hybrid
+from docsieve.methods.loop import LearningLoop
+
+TASKS = ("reuters", "sbic", "manifestos", "germeval")
+BATCH = 25
+
+
+class CutAtHalf(Hybrid):
+    def margins(self, features: Blocks) -> np.ndarray:
+        return self._log_odds(features)
+
+
+class PseudoLabels(Hybrid):
+    """Learns again with up to 100 unlabelled documents that it is sure are relevant."""
+
+    def learn(self, features: Blocks, rows: np.ndarray, relevant: np.ndarray) -> None:
+        super().learn(features, rows, relevant)
+        chance = expit(self._log_odds(features))
+        chance[rows] = 0
+        sure = np.argsort(-chance)[: min(100, (chance > 0.9).sum())]
+        super().learn(features, np.r_[rows, sure], np.r_[relevant, np.ones(len(sure), bool)])
+
+
+def diverse_batch(loop: LearningLoop, features: Blocks) -> np.ndarray:
+    """From four batches' worth of uncertain documents, greedily those least alike."""
+    candidates = loop.next_batch(4 * BATCH)
+    vectors = features.matrices["vectors"][candidates]
+    rank, likeness, chosen = np.linspace(0, 1, len(candidates)), np.zeros(len(candidates)), []
+    for _ in range(BATCH):
+        chosen.append(best := np.argmin(rank + likeness))
+        rank[best], likeness = np.inf, np.maximum(likeness, vectors @ vectors[best])
+    return candidates[chosen]
+
+
+VARIANTS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "with a description": {"describe": True},
+    "description only": {"describe": True, "options": {"keywords": None}},
+    "from nothing": {"options": {"keywords": None}},
+    "words alone": {"options": {"encoder": "none"}},
+    "no character n-grams": {"options": {"characters": False}},
+    "fixed mix": {"constant": (mixing, "_PRIOR_WEIGHT", 1e9)},
+    "ten times the variance": {"constant": (hybrid, "_TOTAL_VARIANCE", 110.0)},
+    "cut at one half": {"learner": CutAtHalf},
+    "no held-out cut-off": {"constant": (hybrid, "_LABELS_TO_TRUST", 1e9)},
+    "diverse batches": {"batch": diverse_batch},
+    "pseudo-labels": {"learner": PseudoLabels},
+}
+
+
+def mean_f1(
+    task: str,
+    n_labels: int,
+    seeds: list[int],
+    learner: type[Hybrid] = Hybrid,
+    options: dict[str, Any] | None = None,
+    describe: bool = False,
+    batch: Callable[[LearningLoop, Blocks], np.ndarray] = lambda loop, _: loop.next_batch(BATCH),
+    constant: tuple[object, str, float] = (hybrid, "_TOTAL_VARIANCE", hybrid._TOTAL_VARIANCE),
+) -> float:
+    corpus = ds.datasets.load(task)
+    texts, truth = np.array(corpus.texts, object), corpus.labels.to_numpy(bool)
+    model = learner(
+        description=ds.datasets.description(task) if describe else None,
+        **{"keywords": ds.datasets.keywords(task)} | (options or {}),
+    )
+    features, scores = model.prepare(corpus.texts), []
+    with patch.object(*constant):
+        for seed in seeds:
+            for pool, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(
+                texts, truth
+            ):
+                pooled = features[pool]
+                loop = LearningLoop(model, texts[pool], seed=seed + len(scores), features=pooled)
+                while len(loop.labels) < n_labels:
+                    rows = batch(loop, pooled)
+                    loop.teach(rows, truth[pool][rows])
+                scores.append(f1_score(truth[test], loop.learner.margins(features[test]) > 0))
+    return float(np.mean(scores))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("variants", nargs="*", help="by default all; any other name is an encoder")
+    parser.add_argument("--tasks", nargs="+", default=TASKS)
+    parser.add_argument("--labels", type=int, default=250)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101])
+    asked = parser.parse_args()
+    for name in asked.variants or VARIANTS:
+        change = VARIANTS.get(name, {"options": {"encoder": name}})
+        row = pd.Series({t: mean_f1(t, asked.labels, asked.seeds, **change) for t in asked.tasks})
+        cells = " | ".join(f"{score:.3f}" for score in [*row, row.mean()])
+        print(f"| {name} | {cells} |", flush=True)

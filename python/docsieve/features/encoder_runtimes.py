@@ -1,0 +1,105 @@
+"""The two ways to run a sentence encoder: int8 ONNX without torch, and any model with it."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from docsieve.errors import DownloadError
+from docsieve.features import hub
+from docsieve.threads import in_threads
+
+ONNX_FILE = "onnx/model_quantized.onnx"
+WORDS_ALONE = 'To run on words alone, use encoder="none".'
+
+_TOKENS_PER_BATCH = 2048
+
+
+class Runtime(Protocol):
+    """Turns texts into token ids, and windows of token ids into vectors."""
+
+    longest: int
+
+    def tokenize(self, texts: list[str], special: bool = False) -> list[list[int]]: ...
+
+    def embed(self, windows: list[list[int]]) -> np.ndarray: ...
+
+
+class OnnxRuntime:
+    """A quantised model under onnxruntime, mean-pooled."""
+
+    longest = 512
+
+    def __init__(self, model: str) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        weights, vocabulary = (
+            hub.model_file(model, name, WORDS_ALONE) for name in (ONNX_FILE, "tokenizer.json")
+        )
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        with hub.loading(model, WORDS_ALONE):
+            # The calls that switch these off differ between versions; the file format does not.
+            whole = json.loads(vocabulary.read_bytes()) | {"truncation": None, "padding": None}
+            self._tokenizer = Tokenizer.from_str(json.dumps(whole))
+            self._session = onnxruntime.InferenceSession(
+                weights, options, providers=["CPUExecutionProvider"]
+            )
+        self._inputs = [given.name for given in self._session.get_inputs()]
+
+    def tokenize(self, texts: list[str], special: bool = False) -> list[list[int]]:
+        return [
+            list(e.ids) for e in self._tokenizer.encode_batch(texts, add_special_tokens=special)
+        ]
+
+    def embed(self, windows: list[list[int]]) -> np.ndarray:
+        # One window at a time: quantisation scales a whole batch at once, so in a batch a text's
+        # vector would depend on its neighbours, and so on what the cache already held.
+        return np.stack(list(in_threads(self._embed_one, windows)))
+
+    def _embed_one(self, window: list[int]) -> np.ndarray:
+        ids = np.array([window], np.int64)
+        feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        return states[0].mean(axis=0)
+
+
+class TorchRuntime:
+    """Any Hugging Face encoder in float32, mean-pooled unless it asks for its first token."""
+
+    def __init__(self, model: str) -> None:
+        import torch
+
+        self._tokenizer = hub.pretrained("AutoTokenizer", model, WORDS_ALONE)
+        self._model = hub.pretrained("AutoModel", model, WORDS_ALONE, dtype=torch.float32)
+        self._model.to(hub.best_device()).eval()
+        self.longest = int(self._tokenizer.model_max_length)
+        self._first_token = False
+        with suppress(DownloadError):  # only sentence-transformers models have this file
+            pooling = json.loads(hub.model_file(model, "1_Pooling/config.json", "").read_bytes())
+            self._first_token = pooling.get("pooling_mode_cls_token", False)
+
+    def tokenize(self, texts: list[str], special: bool = False) -> list[list[int]]:
+        return self._tokenizer(texts, add_special_tokens=special, verbose=False)["input_ids"]
+
+    def embed(self, windows: list[list[int]]) -> np.ndarray:
+        import torch
+
+        vectors = np.zeros((len(windows), self._model.config.hidden_size), np.float32)
+        for rows in hub.length_batches(windows, _TOKENS_PER_BATCH):
+            batch = hub.pad([windows[row] for row in rows], self._tokenizer, self._model.device)
+            with torch.inference_mode():
+                states = self._model(**batch).last_hidden_state
+                mask = batch["attention_mask"][..., None]
+                pooled = states[:, 0] if self._first_token else (states * mask).sum(1) / mask.sum(1)
+            vectors[rows] = pooled.cpu().numpy()
+        return vectors
+
+
+def has_onnx(model: str) -> bool:
+    """Whether a model is a folder with a quantised file, or from the publisher of such files."""
+    return model.startswith("Xenova/") or (Path(model).expanduser() / ONNX_FILE).is_file()

@@ -1,0 +1,105 @@
+"""Pretrained models, from a folder or from the Hugging Face hub, and the torch that runs them."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from docsieve.errors import DownloadError, MissingDependencyError
+from docsieve.progress import say
+
+
+def model_file(model: str, name: str, remedy: str) -> Path:
+    """One file of a model. The hub is asked only for what is not on this machine yet."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if (local := Path(model).expanduser() / name).is_file():
+        return local
+    with loading(model, remedy):
+        if isinstance(cached := try_to_load_from_cache(model, name), str):
+            return Path(cached)
+        say(f"Downloading {name} of {model} from huggingface.co")
+        return Path(hf_hub_download(model, name))
+
+
+@contextmanager
+def loading(model: str, remedy: str) -> Iterator[None]:
+    """Turn a failure to load a model into one message, in place of the hub's log of retries."""
+    log = logging.getLogger("huggingface_hub")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    # The hub's HTTP client, and the readers of each file format, share no narrower base class.
+    except Exception as error:
+        raise DownloadError(
+            f"Could not load the model {model} ({type(error).__name__}). Check its name and the "
+            f"connection to huggingface.co, or name a folder that holds it. {remedy}".strip()
+        ) from error
+    finally:
+        log.setLevel(level)
+
+
+def require_torch(purpose: str, remedy: str = "") -> None:
+    """Refuse to go on without the ``bert`` extra."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise MissingDependencyError(
+            f'{purpose} needs torch and transformers. Run pip install torch "transformers>=5", '
+            f'or pip install ".[bert]" in a clone of docsieve. {remedy}'.strip()
+        )
+
+
+def pretrained(auto_class: str, model: str, remedy: str = "", **options: Any) -> Any:
+    """Load with one of transformers' ``Auto`` classes, without its report on unused weights."""
+    import transformers
+
+    log = transformers.utils.logging
+    level, bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    log.set_verbosity_error()
+    log.disable_progress_bar()
+    folder = Path(model).expanduser()
+    try:
+        with loading(model, remedy):
+            source = str(folder) if folder.is_dir() else model
+            return getattr(transformers, auto_class).from_pretrained(source, **options)
+    finally:
+        log.set_verbosity(level)
+        if bars:
+            log.enable_progress_bar()
+
+
+def best_device() -> str:
+    """``cuda`` or ``mps`` where torch finds one, else ``cpu``."""
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def special_tokens(
+    encode: Callable[[list[str], bool], list[list[int]]],
+) -> tuple[list[int], list[int]]:
+    """What a tokenizer puts before and after a text. ``encode`` is told whether to add that."""
+    plain, framed = encode(["a"], False)[0], encode(["a"], True)[0]
+    start = framed.index(plain[0])
+    return framed[:start], framed[start + len(plain) :]
+
+
+def pad(sequences: list[list[int]], tokenizer: Any, device: Any) -> dict[str, Any]:
+    """A model's input: token ids padded to the longest of them, and their mask."""
+    batch = tokenizer.pad({"input_ids": sequences}, return_tensors="pt", verbose=False)
+    return {name: batch[name].to(device) for name in ("input_ids", "attention_mask")}
+
+
+def length_batches(sequences: Iterable[list[int]], most_tokens: int) -> list[list[int]]:
+    """Rows in batches of like length, each within ``most_tokens`` once padded."""
+    lengths = [max(len(sequence), 1) for sequence in sequences]
+    rows = sorted(range(len(lengths)), key=lambda row: -lengths[row])
+    batches, start = [], 0
+    while start < len(rows):
+        batches.append(rows[start : start + max(1, most_tokens // lengths[rows[start]])])
+        start += len(batches[-1])
+    return batches

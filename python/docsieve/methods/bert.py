@@ -1,0 +1,170 @@
+"""A fine-tuned transformer encoder."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from docsieve.errors import InputError, check_choice
+from docsieve.features import hub
+from docsieve.methods.base import Documents, Learner, oversampled, probabilities
+from docsieve.progress import say
+
+if TYPE_CHECKING:
+    from docsieve.methods.fine_tuning import Classifier, Schedule
+
+BERT_BASE = "google-bert/bert-base-uncased"
+# Epochs, learning rate and warm-up.
+RECIPES = {"study": (20, 2e-5, 0.1), "conventional": (3, 2e-5, 0.06)}
+
+_ONE_CLASS_ODDS = 10.0
+_TIMED_DOCUMENTS = 32
+
+
+class Bert(Learner):
+    """Fine-tune a Hugging Face encoder. It needs the ``bert`` extra.
+
+    Parameters
+    ----------
+    model : a name on the Hugging Face hub, or a folder.
+    recipe : ``study`` (20 epochs, 10% warm-up) or ``conventional`` (3 epochs, 6%), both at a rate
+        of 2e-5. ``epochs``, ``learning_rate`` and ``warmup`` override its parts.
+    head, tail : a longer text keeps this many tokens of its start and of its end. Both shrink in
+        proportion for a model with a shorter limit.
+    oversample : multiply the relevant training documents by this, drawing with replacement.
+    retries : how often to start again, with another seed, when a run has collapsed: when it puts
+        all its own training documents in one class.
+    device : ``auto`` takes CUDA or MPS where present, and trains there in mixed precision.
+
+    Attributes
+    ----------
+    n_attempts_ : the runs made.
+    collapsed_ : whether the last of them collapsed too.
+    """
+
+    def __init__(
+        self,
+        model: str | Path = BERT_BASE,
+        *,
+        recipe: str = "study",
+        epochs: int | None = None,
+        learning_rate: float | None = None,
+        warmup: float | None = None,
+        batch_size: int = 16,
+        head: int = 128,
+        tail: int = 382,
+        oversample: int = 1,
+        retries: int = 2,
+        device: str = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.model = model
+        self.recipe = recipe
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.warmup = warmup
+        self.batch_size = batch_size
+        self.head = head
+        self.tail = tail
+        self.oversample = oversample
+        self.retries = retries
+        self.device = device
+        self.random_state = random_state
+
+    def prepare(self, texts: list[str]) -> np.ndarray:
+        hub.require_torch("Bert")
+        self.schedule_ = self._schedule()
+        self.device_ = hub.best_device() if self.device == "auto" else self.device
+        self.tokenizer_ = hub.pretrained("AutoTokenizer", str(self.model))
+        return self.features(texts)
+
+    def features(self, texts: list[str]) -> np.ndarray:
+        def encode(texts: list[str], special: bool = False) -> list[list[int]]:
+            return self.tokenizer_(texts, add_special_tokens=special, verbose=False)["input_ids"]
+
+        before, after = hub.special_tokens(encode)
+        asked = int(self.head + self.tail)
+        room = min(asked, self.tokenizer_.model_max_length - len(before) - len(after))
+        head = int(self.head) * room // asked
+        kept = (
+            ids if len(ids) <= room else ids[:head] + ids[len(ids) - (room - head) :]
+            for ids in encode(texts)
+        )
+        return np.fromiter((before + ids + after for ids in kept), object, len(texts))
+
+    def learn(self, features: np.ndarray, rows: np.ndarray, relevant: np.ndarray) -> None:
+        import torch
+
+        self.classifier_: Classifier | None = None
+        self.n_attempts_, self.collapsed_, self._only_class = 0, False, relevant.any()
+        if relevant.all() or not relevant.any():
+            return
+        inputs, drawn = features[rows], oversampled(relevant, self.oversample, self.random_state)
+        seeds = np.random.default_rng(self.random_state).integers(2**31, size=self.retries + 1)
+        for seed in seeds.tolist():
+            if self.collapsed_:
+                say("Fine-tuning collapsed to one class. Trying another seed.")
+            with torch.random.fork_rng(devices=[]):
+                torch.manual_seed(seed)
+                self.classifier_ = self._untrained()
+                self.classifier_.train(inputs[drawn], relevant[drawn], self.schedule_, seed)
+            retrieved = self.classifier_.log_odds(inputs) > 0
+            self.n_attempts_ += 1
+            self.collapsed_ = bool(retrieved.all() or not retrieved.any())
+            if not self.collapsed_:
+                return
+        warnings.warn(
+            f"Fine-tuning collapsed to one class with {self.n_attempts_} seeds. Give it more "
+            "epochs, more relevant labels or oversampling.",
+            stacklevel=2,
+        )
+
+    def margins(self, features: np.ndarray) -> np.ndarray:
+        if self.classifier_ is None:
+            return np.full(len(features), _ONE_CLASS_ODDS if self._only_class else -_ONE_CLASS_ODDS)
+        return self.classifier_.log_odds(features)
+
+    def predict_proba(self, X: Documents) -> np.ndarray:
+        """For each text, the probabilities that it is not relevant and that it is."""
+        return probabilities(self.decision_function(X))
+
+    def estimate_seconds(self, features: np.ndarray, n_trained: float, n_scored: int) -> float:
+        """How long it takes here to train on, and to score, so many documents like these."""
+        sample = np.random.default_rng(0).choice(features, _TIMED_DOCUMENTS)
+        to_train, to_score = self._untrained().pace(sample, self.schedule_.batch_size)
+        tokens = np.mean([len(ids) for ids in features])
+        return float(tokens * (n_trained * self.schedule_.epochs * to_train + n_scored * to_score))
+
+    def _untrained(self) -> "Classifier":
+        import torch
+
+        from docsieve.methods.fine_tuning import Classifier
+
+        model = hub.pretrained(
+            "AutoModelForSequenceClassification",
+            str(self.model),
+            num_labels=2,
+            ignore_mismatched_sizes=True,
+            dtype=torch.float32,
+        )
+        return Classifier(model, self.tokenizer_, self.device_)
+
+    def _schedule(self) -> "Schedule":
+        from docsieve.methods.fine_tuning import Schedule
+
+        check_choice("recipe", self.recipe, RECIPES)
+        given = {name: getattr(self, name) for name in ("epochs", "learning_rate", "warmup")}
+        schedule = replace(
+            Schedule(*RECIPES[self.recipe], int(self.batch_size)),
+            **{name: value for name, value in given.items() if value is not None},
+        )
+        if min(schedule.epochs, schedule.batch_size, self.head + self.tail) < 1 or (
+            min(self.head, self.tail, self.retries) < 0
+        ):
+            raise InputError(
+                "epochs=, batch_size= and the sum of head= and tail= must be 1 or more, and "
+                "head=, tail= and retries= must not be negative."
+            )
+        return schedule

@@ -1,0 +1,68 @@
+"""What the user says before any label (keywords, a description, examples), as features."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from docsieve.corpus.corpus import as_texts
+from docsieve.features.blocks import TextViews
+from docsieve.features.index import Index
+from docsieve.features.tokens import Tokens
+from docsieve.methods.query import matches, parse, wanted_terms
+
+# The prior of each column's weight, in log odds. The subject is taken to be rare, and a match or a
+# likeness to count for it, until labels say otherwise.
+_CONSTANT, _MATCH, _LIKENESS, _ONE_KEYWORD = (-4.0, 2.0), (2.0, 1.4), (0.5, 0.5), (0.0, 1.0)
+_GREATEST_LIKENESS = 6.0  # in standard deviations
+
+
+class Hints:
+    """Columns: a constant, the query's match, likeness to the seed texts, each keyword's match.
+
+    Each column is scaled so that its weight has the prior variance 1, and the prior mean `means`.
+    """
+
+    def __init__(
+        self,
+        keywords: str | Sequence[str] | None,
+        description: str | None,
+        examples: str | Sequence[str] | None,
+    ) -> None:
+        self._query = None if keywords is None else parse(keywords)
+        self._terms = list(dict.fromkeys(wanted_terms(self._query))) if self._query else []
+        words = ", ".join(" ".join(term.patterns).strip("*") for term in self._terms)
+        shown = [examples] if isinstance(examples, str) else [] if examples is None else examples
+        kinds = ([words], [description or ""], as_texts(shown))
+        self._seeds = [given for kind in kinds if (given := [t for t in kind if t.strip()])]
+        self.given = bool(self._query or self._seeds)
+        priors = np.array([_CONSTANT, _MATCH, _LIKENESS] + [_ONE_KEYWORD] * len(self._terms))
+        self._scales = priors[:, 1]
+        self.means = priors[:, 0] / self._scales
+
+    def fit(self, views: TextViews, blocks: Mapping[str, Any]) -> None:
+        """Find the direction of the seed texts, and how far along it the corpus lies."""
+        self._view = "vectors" if "vectors" in blocks else "words"
+        self._direction = np.zeros(blocks[self._view].shape[1], np.float32)
+        for texts in self._seeds:
+            centre = views.transform(texts)[self._view].mean(axis=0)
+            self._direction += centre / (np.linalg.norm(centre) or 1)
+        likeness = blocks[self._view] @ self._direction
+        self._centre, self._spread = likeness.mean(), likeness.std() or 1
+
+    def transform(self, texts: list[str], blocks: Mapping[str, Any]) -> sparse.csr_array:
+        """The columns for these texts, whose other features are ``blocks``."""
+        likeness = (blocks[self._view] @ self._direction - self._centre) / self._spread
+        found = [np.zeros(len(texts), bool)]
+        if self._query:
+            index = Index(Tokens.from_texts(texts))
+            found = [matches(query, index) for query in (self._query, *self._terms)]
+        columns = [
+            np.ones(len(texts)),
+            found[0],
+            np.minimum(likeness, _GREATEST_LIKENESS),
+            *found[1:],
+        ]
+        scaled = (sparse.csr_array(c[None] * s) for c, s in zip(columns, self._scales, strict=True))
+        return sparse.vstack(list(scaled)).T.tocsr()

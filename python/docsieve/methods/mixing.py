@@ -1,0 +1,135 @@
+"""Bayesian logistic regression on blocks of features, each with a prior variance of its own.
+
+The log odds are ``f = offset + sum_b X_b w_b`` with ``w_b ~ N(0, v_b I)``. With few labels it is
+solved over documents, with the kernel ``K = sum_b v_b X_b X_b'``, by Laplace's approximation
+(Rasmussen and Williams 2006, section 3.4). That gives in closed form both what each block adds to
+the evidence and each document's score had its own label been left out.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import linalg, optimize, sparse
+from scipy.special import expit
+from sklearn.model_selection import KFold
+from sklearn.utils.extmath import safe_sparse_dot
+
+# Work over documents grows with the cube of their number. Past this many, a sample sets the mix
+# and the regression is solved over features.
+_MOST_IN_KERNEL = 2000
+_PRIOR_WEIGHT = 2.0  # how many well-determined directions the prior variances count for
+
+
+class Mixture(NamedTuple):
+    """Each block's weights and variance, and the labelled documents' held-out log odds."""
+
+    weights: dict[str, np.ndarray]
+    variances: dict[str, float]
+    held_out: np.ndarray
+
+
+def fit_mixture(
+    blocks: Mapping[str, Any],
+    variances: Mapping[str, float],
+    mixed: Collection[str],
+    offset: np.ndarray,
+    relevant: np.ndarray,
+    seed: int | None,
+) -> Mixture:
+    """Fit the labelled documents. The ``mixed`` blocks share their summed variance by evidence."""
+    many = len(relevant) > _MOST_IN_KERNEL
+    sample = np.arange(len(relevant))
+    if many:
+        sample = np.random.default_rng(seed).choice(sample, _MOST_IN_KERNEL, replace=False)
+    grams = {name: _gram(block[sample]) for name, block in blocks.items()}
+    task = (offset[sample], relevant[sample])
+    variances = dict(variances)
+    dual, precision = _laplace(_kernel(grams, variances), *task, np.zeros(len(sample)))
+
+    # MacKay's update: a block's squared weights over the number of directions that it determines.
+    supported = {
+        name: (variances[name] ** 2 * (dual @ grams[name] @ dual) + _PRIOR_WEIGHT * variances[name])
+        / (variances[name] * np.vdot(precision, grams[name]) + _PRIOR_WEIGHT)
+        for name in mixed
+    }
+    # The sum stays fixed: with a rare class, Laplace's evidence favours too little variance.
+    total = sum(variances[name] for name in mixed)
+    variances |= {name: total * v / sum(supported.values()) for name, v in supported.items()}
+    if many:
+        return _over_features(blocks, variances, offset, relevant, seed)
+
+    kernel = _kernel(grams, variances)
+    dual, precision = _laplace(kernel, *task, dual)
+    odds = offset + kernel @ dual
+    held_out = odds - dual * (1 / np.diag(precision) - 1 / _curvature(odds))
+    weights = {name: variances[name] * (block.T @ dual) for name, block in blocks.items()}
+    return Mixture(weights, variances, held_out)
+
+
+def _gram(block: Any) -> np.ndarray:
+    return safe_sparse_dot(block, block.T, dense_output=True).astype(float)
+
+
+def _kernel(grams: Mapping[str, np.ndarray], variances: Mapping[str, float]) -> Any:
+    return sum(variances[name] * gram for name, gram in grams.items())
+
+
+def _curvature(odds: np.ndarray) -> np.ndarray:
+    return np.maximum(expit(odds) * expit(-odds), 1e-6)
+
+
+def _laplace(
+    kernel: np.ndarray, offset: np.ndarray, relevant: np.ndarray, dual: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mode as ``f = offset + K dual``, and ``(K + W^-1)^-1`` for the curvature W there."""
+
+    def loss(dual: np.ndarray) -> float:
+        shift = kernel @ dual
+        odds = offset + shift
+        return dual @ shift / 2 + np.logaddexp(0, np.where(relevant, -odds, odds)).sum()
+
+    value, gain = loss(dual), np.inf
+    while True:
+        odds = offset + kernel @ dual
+        noise = 1 / _curvature(odds)
+        factor = linalg.cho_factor(kernel + np.diag(noise), lower=True, check_finite=False)
+        if not gain > 0.01:
+            inverse = np.tril(linalg.lapack.dpotri(factor[0], lower=True)[0])
+            return dual, inverse + np.tril(inverse, -1).T
+        target = odds - offset + noise * (relevant - expit(odds))
+        step = linalg.cho_solve(factor, target, check_finite=False) - dual
+        while (tried := loss(dual + step)) > value + 1e-9:
+            step /= 2
+        dual, value, gain = dual + step, tried, value - tried
+
+
+def _over_features(
+    blocks: Mapping[str, Any],
+    variances: dict[str, float],
+    offset: np.ndarray,
+    relevant: np.ndarray,
+    seed: int | None,
+) -> Mixture:
+    """The same model by L-BFGS, with held-out scores from five folds."""
+    scales = np.concatenate([np.full(b.shape[1], variances[n] ** 0.5) for n, b in blocks.items()])
+    joined = sparse.hstack([sparse.csr_array(block) for block in blocks.values()], format="csr")
+    joined = joined @ sparse.diags_array(scales)
+
+    def solve(rows: np.ndarray) -> np.ndarray:
+        features, labels = joined[rows], relevant[rows]
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            odds = offset[rows] + features @ weights
+            value = weights @ weights / 2 + np.logaddexp(0, np.where(labels, -odds, odds)).sum()
+            return value, weights + features.T @ (expit(odds) - labels)
+
+        start = np.zeros(len(scales))
+        return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-6).x
+
+    held_out = offset.astype(float)
+    for train, test in KFold(5, shuffle=True, random_state=seed).split(joined):
+        held_out[test] += joined[test] @ solve(train)
+    ends = np.cumsum([block.shape[1] for block in blocks.values()])
+    weights = np.split(scales * solve(np.arange(len(relevant))), ends[:-1])
+    return Mixture(dict(zip(blocks, weights, strict=True)), variances, held_out)

@@ -1,0 +1,51 @@
+"""From log odds to probabilities, and to the cut-off with the best expected F-omega."""
+
+import numpy as np
+from scipy import optimize
+from scipy.special import expit, logit
+
+from docsieve.stats.metrics import f_omega
+
+_BIN = 0.05
+_SMOOTHING = 0.3
+_RANGE = 12.0
+
+
+def calibrate(held_out: np.ndarray, relevant: np.ndarray) -> tuple[float, float]:
+    """The slope and intercept that fit held-out log odds to their labels (Platt scaling).
+
+    A prior holds them near 1 and 0, and the slope cannot fall below 1: leaving a label out pushes
+    its score the wrong way, which with few labels would flatten or reverse the ranking.
+    """
+
+    def loss(line: np.ndarray) -> float:
+        odds = line[0] * held_out + line[1]
+        prior = 8 * (line[0] - 1) ** 2 + 2 * line[1] ** 2
+        return prior + np.logaddexp(0, np.where(relevant, -odds, odds)).sum()
+
+    slope, intercept = optimize.minimize(loss, [1.0, 0.0], bounds=[(1, None), (None, None)]).x
+    return float(slope), float(intercept)
+
+
+def best_cutoff(odds: np.ndarray, chance: np.ndarray, omega: float) -> float:
+    """The log odds above which to retrieve, given each document's chance of being relevant.
+
+    The edge is blurred, so that the cut-off does not hang on one or two documents.
+    """
+    edges = np.arange(-_RANGE, _RANGE + _BIN, _BIN)
+    clipped = np.clip(odds, edges[0], edges[-1])
+    documents = np.histogram(clipped, edges)[0]
+    relevant = np.histogram(clipped, edges, weights=chance)[0]
+    centres = edges[:-1] + _BIN / 2
+    retrieved = expit((centres - centres[:, None]) / _SMOOTHING)  # cut-offs by bins
+    tp = retrieved @ relevant
+    return float(
+        centres[f_omega(tp, retrieved @ documents - tp, chance.sum() - tp, omega).argmax()]
+    )
+
+
+def calibrated_cutoff(odds: np.ndarray, chance: np.ndarray, omega: float) -> float:
+    """The cut-off if the odds are true: a probability of the best F-omega over 1 + omega^2."""
+    tp = np.cumsum(chance[np.argsort(-odds)])
+    best = f_omega(tp, np.arange(1, len(tp) + 1) - tp, tp[-1] - tp, omega).max()
+    return float(logit(max(best, 1e-3) / (1 + omega**2)))
