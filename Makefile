@@ -37,8 +37,8 @@ else
 	touch $@
 
 test: lint
-	.venv/bin/pytest -m "not r"
-	@echo "Left out: lintr, testthat and the tests that need R. To run them, install micromamba,"
+	.venv/bin/pytest -m "not r and not torch"
+	@echo "Left out: lintr, testthat and the tests that need R or torch. To run them, install micromamba,"
 	@echo "mamba or conda, and run make test again."
 
 lint: .venv/dev-installed

@@ -72,3 +72,8 @@ def tiny_settings():
 def study(small, tiny_settings, tmp_path_factory):
     folder = tmp_path_factory.mktemp("studies") / "small"
     return ds.compare(small, keywords=["flood", "levee"], out=folder, **tiny_settings)
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    return "sentence-transformers/all-MiniLM-L6-v2"

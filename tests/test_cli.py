@@ -59,11 +59,13 @@ def test_the_demo_falls_back_to_the_synthetic_sample(shell, monkeypatch):
         raise DownloadError("Could not download Reuters.")
 
     monkeypatch.setattr(ds.datasets, "locate", offline)
+    monkeypatch.setattr(ds.Encoder, "check", offline)
     status, out, err = shell("demo")
     assert status == 0
     assert "Using the synthetic sample" in err
     assert "synthetic:floods" in out
-    assert "svm-active" in out
+    assert "runs on words alone" in err
+    assert "hybrid" in out
 
 
 def test_formulas_stay_text_in_csv():

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -45,7 +45,9 @@ class OnnxRuntime:
         with hub.loading(model, WORDS_ALONE):
             # The calls that switch these off differ between versions; the file format does not.
             whole = json.loads(vocabulary.read_bytes()) | {"truncation": None, "padding": None}
-            self._tokenizer = Tokenizer.from_str(json.dumps(whole))
+            tokenizer: Any = Tokenizer.from_str(json.dumps(whole))
+            # From version 1.0 of tokenizers, only a compiled tokenizer can encode.
+            self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
             self._session = onnxruntime.InferenceSession(
                 weights, options, providers=["CPUExecutionProvider"]
             )

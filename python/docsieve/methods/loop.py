@@ -83,6 +83,8 @@ class LearningLoop:
         """The rows to label next; fewer than ``n`` once the pool runs out. Ties fall at random."""
         strategy = strategy or self.strategy
         check_choice("strategy", strategy, STRATEGIES)
+        if strategy == "uncertainty" and not any(self.labels.values()):
+            strategy = "most-likely"  # there is no boundary to be unsure of yet
         asked = self._text_of[list(self.labels)]
         rows = self._shuffled[~np.isin(self._text_of[self._shuffled], asked)]
         if strategy != "random":

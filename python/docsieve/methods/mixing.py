@@ -10,7 +10,8 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import optimize, sparse
+from scipy.linalg import lapack
 from scipy.special import expit
 from sklearn.model_selection import KFold
 from sklearn.utils.extmath import safe_sparse_dot
@@ -55,7 +56,7 @@ def fit_mixture(
     }
     # The sum stays fixed: with a rare class, Laplace's evidence favours too little variance.
     total = sum(variances[name] for name in mixed)
-    variances |= {name: total * v / sum(supported.values()) for name, v in supported.items()}
+    variances |= {name: float(total * v / sum(supported.values())) for name, v in supported.items()}
     if many:
         return _over_features(blocks, variances, offset, relevant, seed)
 
@@ -93,12 +94,15 @@ def _laplace(
     while True:
         odds = offset + kernel @ dual
         noise = 1 / _curvature(odds)
-        factor = linalg.cho_factor(kernel + np.diag(noise), lower=True, check_finite=False)
+        noisy = kernel.copy()
+        noisy[np.diag_indices_from(noisy)] += noise
+        # The transpose of a symmetric matrix is itself, in the order that LAPACK need not copy.
+        factor, _ = lapack.dpotrf(noisy.T, lower=True, overwrite_a=True)
         if not gain > 0.01:
-            inverse = np.tril(linalg.lapack.dpotri(factor[0], lower=True)[0])
-            return dual, inverse + np.tril(inverse, -1).T
+            inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+            return dual, inverse + np.triu(inverse, 1).T
         target = odds - offset + noise * (relevant - expit(odds))
-        step = linalg.cho_solve(factor, target, check_finite=False) - dual
+        step = lapack.dpotrs(factor, target, lower=True)[0] - dual
         while (tried := loss(dual + step)) > value + 1e-9:
             step /= 2
         dual, value, gain = dual + step, tried, value - tried
