@@ -47,5 +47,5 @@ def time_refitting(corpus: ds.Corpus) -> None:
 
 if __name__ == "__main__":
     reuters = ds.datasets.load("reuters")
-    time_embedding(reuters.texts[::40])
+    time_embedding(reuters.texts[::25])
     time_refitting(reuters)

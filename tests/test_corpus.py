@@ -46,6 +46,7 @@ SAVED = {
     "empty rows": table([ROWS[0], [], ROWS[1], ["", "", ""], *ROWS[2:]]),
     "empty column": table([[*row, ""] for row in ROWS]),
     "header case": table([["ID", " Body ", "RELEVANT"], *ROWS[1:]]),
+    "typed with spaces": "\n".join(", ".join(table([[c]]).strip() for c in row) for row in ROWS),
     "floats": relabelled("1.0", "0,0"),
     "words": relabelled("Ja", "nein "),
     "logicals": relabelled("TRUE", "FALSE"),

@@ -1,5 +1,6 @@
 """The ``docsieve`` command. Commands import what they need only when they run."""
 
+import io
 import re
 import sys
 from typing import Annotated
@@ -52,6 +53,8 @@ def in_shell_terms(message: str) -> str:
 
 def main() -> None:
     """Run a command; an error that the user can mend ends it with a message and status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a redirected Windows console has no "≥"
     try:
         app(prog_name="docsieve")
     except DocsieveError as error:

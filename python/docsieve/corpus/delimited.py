@@ -27,11 +27,16 @@ def read_delimited(path: Path, columns: list[str], encoding: str | None) -> pd.D
             f"{path.name} is not plain text. Save it as CSV, or name its encoding with encoding=."
         )
     csv.field_size_limit(_FIELD_LIMIT)
-    separator, header_row = _find_header(content, columns)
+    separator, header_row, spaced = _find_header(content, columns)
     rows: dict[int, list[str]] = {}
     number = 0
     try:
-        reader = csv.reader(io.StringIO(content, newline=None), delimiter=separator, strict=True)
+        reader = csv.reader(
+            io.StringIO(content, newline=None),
+            delimiter=separator,
+            skipinitialspace=spaced,
+            strict=True,
+        )
         for number, cells in enumerate(reader, 1):
             if number >= header_row and any(cell.strip() for cell in cells):
                 rows[number] = cells
@@ -67,18 +72,20 @@ def _decode(path: Path, encoding: str | None) -> str:
         ) from error
 
 
-def _find_header(content: str, columns: list[str]) -> tuple[str, int]:
-    """The separator and first row that show most of the wanted names, or at least two cells."""
+def _find_header(content: str, columns: list[str]) -> tuple[str, int, bool]:
+    """The separator and first row that show most of the wanted names, or at least two cells.
+
+    The third value says whether a space follows each separator there.
+    """
     wanted = set(map(column_key, columns))
     opening = content[:1_000_000]
-    candidates = [(0, 0, 0, 1, ",")]
+    candidates = [((0, False, 0), (",", 1, False))]
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(opening, newline=None), delimiter=separator)
         for number, cells in enumerate(islice(reader, _HEADER_WITHIN_ROWS), 1):
             names = {column_key(cell) for cell in cells} - {""}
             found = len(wanted & names)
             if names:
-                rank = (found, len(names) > 1, -number, number, separator)
-                candidates.append(rank)
-    *_, number, separator = max(candidates, key=lambda candidate: candidate[:3])
-    return separator, number
+                spaced = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+                candidates.append(((found, len(names) > 1, -number), (separator, number, spaced)))
+    return max(candidates, key=lambda candidate: candidate[0])[1]

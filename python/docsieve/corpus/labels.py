@@ -40,5 +40,5 @@ def parse_labels(values: pd.Series, positive: object = None, *, where: str) -> p
 
 
 def _spell(values: pd.Series) -> pd.Series:
-    text = values.astype("string").fillna("").str.normalize("NFC").str.strip().str.lower()
-    return text.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    text = values.astype("string").fillna("").str.normalize("NFKC").str.strip().str.lower()
+    return text.str.replace(r"^(-?\d+)([.,]0+)?(e\+?0+)?$", r"\1", regex=True)

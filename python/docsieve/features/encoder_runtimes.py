@@ -42,6 +42,7 @@ class OnnxRuntime:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it plans memory per input length, and lengths vary
         with hub.loading(model, WORDS_ALONE):
             # The calls that switch these off differ between versions; the file format does not.
             whole = json.loads(vocabulary.read_bytes()) | {"truncation": None, "padding": None}

@@ -13,13 +13,23 @@ from docsieve.progress import say
 
 def model_file(model: str, name: str, remedy: str) -> Path:
     """One file of a model. The hub is asked only for what is not on this machine yet."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import (
+        constants,
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
 
     if (local := Path(model).expanduser() / name).is_file():
         return local
+    if Path(model).expanduser().is_dir():
+        raise DownloadError(f"The model folder {model} has no {name}. {remedy}".strip())
     with loading(model, remedy):
         if isinstance(cached := try_to_load_from_cache(model, name), str):
             return Path(cached)
+        # Offline this fails at once, where the download itself would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, name), timeout=constants.HF_HUB_ETAG_TIMEOUT)
         say(f"Downloading {name} of {model} from huggingface.co")
         return Path(hf_hub_download(model, name))
 
@@ -61,6 +71,7 @@ def pretrained(auto_class: str, model: str, remedy: str = "", **options: Any) ->
     log.disable_progress_bar()
     folder = Path(model).expanduser()
     try:
+        model_file(model, "config.json", remedy)
         with loading(model, remedy):
             source = str(folder) if folder.is_dir() else model
             return getattr(transformers, auto_class).from_pretrained(source, **options)

@@ -1,0 +1,33 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from docsieve.workflows.comparison.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+EXAMPLE = re.compile(r"```python\n(.*?)```", re.S)
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_the_examples_run(page, small, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    news = small.to_pandas().rename(columns={"text": "body", "topics": "topic"})
+    news[["body", "topic"]].to_csv("news.csv", index=False)
+    names = {}
+    exec("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), names)
+    assert "ds" in names
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs" / "comparing.md").read_text("utf-8")
+    assert [name for name in Settings.model_fields if f"`{name}`" not in page] == ["seed"]
+
+
+def test_links_lead_to_files():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
