@@ -60,6 +60,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no character n-grams": {"options": {"characters": False}},
     "fixed mix": {"constant": (mixing, "_PRIOR_WEIGHT", 1e9)},
     "ten times the variance": {"constant": (hybrid, "_TOTAL_VARIANCE", 110.0)},
+    "fixed variance": {"constant": (hybrid, "_LABELS_TO_LOOSEN", 1e9)},
     "cut at one half": {"learner": CutAtHalf},
     "no held-out cut-off": {"constant": (hybrid, "_LABELS_TO_TRUST", 1e9)},
     "diverse batches": {"batch": diverse_batch},

@@ -97,6 +97,15 @@ def test_a_study_takes_more_methods_but_not_other_work(small, synthetic, tmp_pat
     assert len(replaced.to_pandas()) == len(both) + 1
 
 
+def test_what_a_small_corpus_cannot_support_is_said_and_skipped(small, capsys):
+    options = {"keywords": "flod", "n_topics": [3, 900], "max_rule_size": 1, "first_labels": 900}
+    results = ds.compare(small, "topics,svm-active", max_iterations=3, **options)
+    assert results.to_pandas()["n_topics"].dropna().unique().tolist() == [3]
+    printed = capsys.readouterr().err
+    for note in ("has these keywords: flod", "Skipping K = 900", "Active learning gets no turn"):
+        assert note in printed
+
+
 def test_texts_can_be_left_out(small, tmp_path):
     ds.compare(small, "keywords", out=tmp_path)
     results = ds.compare(small, "keywords", out=tmp_path, keep_texts=False)

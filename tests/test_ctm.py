@@ -59,6 +59,14 @@ def test_the_fit_is_the_same_on_any_number_of_threads(planted, monkeypatch):
     np.testing.assert_array_equal(*fits)
 
 
+def test_new_documents_must_keep_their_rare_terms(small):
+    model = ds.Ctm(4, max_iterations=30).fit(ds.build_dfm(small))
+    shares = model.transform(ds.build_dfm(small.texts[:30], min_docs=1))
+    np.testing.assert_allclose(shares, model.theta_[:30], atol=0.05)
+    with pytest.raises(InputError, match="min_docs=1"):
+        model.transform(ds.build_dfm(small.texts[:30]))
+
+
 def test_frex_prefers_exclusive_terms():
     model = ds.Ctm(2)
     model.terms_ = ["said", "oil", "wheat", "rig", "farm"]

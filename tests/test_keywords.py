@@ -54,6 +54,7 @@ def test_matching(keywords, rows):
         ("palm oil AND price", 6),
         ("oil & gas", 5),
         ("oil -palm", 5),
+        ("'crude oil'", 1),
         ("(" * 5000 + "oil", 52),
     ],
     ids=lambda value: str(value)[:20],

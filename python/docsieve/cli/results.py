@@ -42,6 +42,8 @@ def results(
     if name == "summary" and not as_csv:
         return print_overview(stored)
     frame = tables[name]() if name in tables else stored.details(name)
+    if out and out.suffix.lower() != ".csv":
+        raise InputError(f"Results are written as CSV, so end out= in .csv; got {out.name}.")
     if out:
         try:
             out.write_text(to_csv(frame), "utf-8")

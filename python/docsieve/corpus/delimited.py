@@ -10,6 +10,7 @@ from bs4 import UnicodeDammit
 
 from docsieve.corpus.corpus import column_key
 from docsieve.errors import InputError
+from docsieve.progress import say
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
@@ -63,7 +64,12 @@ def read_delimited(path: Path, columns: list[str], encoding: str | None) -> pd.D
 def _decode(path: Path, encoding: str | None) -> str:
     data = path.read_bytes()
     if encoding is None:
-        return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        decoded = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"])
+        if not (used := decoded.original_encoding or "").startswith("utf"):
+            say(
+                f"{path.name} is not Unicode, so it is read as {used}. If wrong, name its encoding."
+            )
+        return decoded.unicode_markup or ""
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeError) as error:

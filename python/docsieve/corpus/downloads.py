@@ -8,7 +8,6 @@ import pooch
 from platformdirs import user_cache_path
 
 from docsieve.errors import DownloadError
-from docsieve.progress import say
 
 _CONNECT_SECONDS = 4
 _READ_SECONDS = 60
@@ -29,8 +28,6 @@ def locate(folder: str, pattern: str, downloads: Mapping[str, str | None]) -> li
     target = cache_folder("data") / folder
     for url, digest in downloads.items():
         name = url.rpartition("/")[2]
-        if not (target / name).exists():
-            say(f"Downloading {url}")
         try:
             pooch.retrieve(
                 url,

@@ -26,6 +26,7 @@ class Dfm:
     doc_ids: list[str]
     engine: str = "native"
     language: str = "other"
+    min_docs: int = 1
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -86,7 +87,9 @@ def build_dfm(
         rows = pd.Index(numbered).get_indexer(answer["ids"])[answer["rows"] - 1]
         cells = (answer["counts"].astype(np.int32), (rows, answer["columns"] - 1))
         counts = sparse.csr_array(cells, shape=(len(texts), len(answer["terms"])))
-        return Dfm(counts, answer["terms"], ids, engine, language).match(sorted(answer["terms"]))
+        return Dfm(counts, answer["terms"], ids, engine, language, min_docs).match(
+            sorted(answer["terms"])
+        )
 
     words = tokens.vocabulary
     stems = Stemmer.Stemmer(stemmer).stemWords(words) if stemmer else words
@@ -97,7 +100,7 @@ def build_dfm(
     terms = sorted({name for name in names if name})
     counts = _regroup(tokens.counts(), names, terms)
     frequent = np.flatnonzero(np.bincount(counts.indices, minlength=len(terms)) >= min_docs)
-    return Dfm(counts[:, frequent], [terms[i] for i in frequent], ids, engine, language)
+    return Dfm(counts[:, frequent], [terms[i] for i in frequent], ids, engine, language, min_docs)
 
 
 def _regroup(

@@ -30,7 +30,7 @@ def model_file(model: str, name: str, remedy: str) -> Path:
             return Path(cached)
         # Offline this fails at once, where the download itself would retry for half a minute.
         get_hf_file_metadata(hf_hub_url(model, name), timeout=constants.HF_HUB_ETAG_TIMEOUT)
-        say(f"Downloading {name} of {model} from huggingface.co")
+        say(f"Downloading {name} of {model}")
         return Path(hf_hub_download(model, name))
 
 

@@ -14,7 +14,10 @@ from docsieve.methods.mixing import Mixture, fit_mixture
 from docsieve.stats.cutoff import best_cutoff, calibrate, calibrated_cutoff
 from docsieve.threads import one_blas_thread
 
-_TOTAL_VARIANCE = 11.0  # of the log odds, over the views of the text
+# The prior variance of the log odds, over the views of the text. Past some labels it grows with the
+# root of their number, to double at most, as they can then support finer distinctions.
+_TOTAL_VARIANCE = 11.0
+_LABELS_TO_LOOSEN = 250
 _VECTORS_SHARE = 0.3
 _LABELS_TO_TRUST = 10  # with this many in the rarer class, held-out scores get half the say
 
@@ -90,16 +93,16 @@ class Hybrid(Learner):
             mixture = self._fit_mixture(features[rows], relevant)
             self.weights_ = dict(mixture.weights)
             self.weights_["hints"] = self.weights_.get("hints", 0) + self.hints_.means
-            self.mix_ = {
-                k: v / _TOTAL_VARIANCE for k, v in mixture.variances.items() if k != "hints"
-            }
+            views = {name: v for name, v in mixture.variances.items() if name != "hints"}
+            self.mix_ = {name: float(v / sum(views.values())) for name, v in views.items()}
             self._choose_cutoff(self._log_odds(features), rows, relevant, mixture.held_out)
 
     def _fit_mixture(self, labelled: Blocks, relevant: np.ndarray) -> Mixture:
         blocks = labelled.matrices
         sparse_views = [name for name in ("words", "characters") if name in blocks]
-        views = {"vectors": _VECTORS_SHARE * _TOTAL_VARIANCE} if "vectors" in blocks else {}
-        rest = _TOTAL_VARIANCE - sum(views.values())
+        total = _TOTAL_VARIANCE * np.clip(len(relevant) / _LABELS_TO_LOOSEN, 1, 4) ** 0.5
+        views = {"vectors": _VECTORS_SHARE * total} if "vectors" in blocks else {}
+        rest = total - sum(views.values())
         views = dict.fromkeys(sparse_views, rest / len(sparse_views)) | views
         offset = blocks["hints"] @ self.hints_.means
         # With nothing relevant to go by, equal scores make the loop search at random. That finds

@@ -83,10 +83,12 @@ class LearningLoop:
         """The rows to label next; fewer than ``n`` once the pool runs out. Ties fall at random."""
         strategy = strategy or self.strategy
         check_choice("strategy", strategy, STRATEGIES)
+        if n < 1:
+            raise InputError(f"A batch needs 1 document or more; got {n}.")
         if strategy == "uncertainty" and not any(self.labels.values()):
             strategy = "most-likely"  # there is no boundary to be unsure of yet
         asked = self._text_of[list(self.labels)]
         rows = self._shuffled[~np.isin(self._text_of[self._shuffled], asked)]
         if strategy != "random":
             rows = rows[np.argsort(-STRATEGIES[strategy](self.margins()[rows]), kind="stable")]
-        return rows[~pd.Index(self._text_of[rows]).duplicated()][:n]
+        return rows[~pd.Index(self._text_of[rows]).duplicated()][: int(n)]

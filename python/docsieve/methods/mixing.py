@@ -69,7 +69,12 @@ def fit_mixture(
 
 
 def _gram(block: Any) -> np.ndarray:
-    return safe_sparse_dot(block, block.T, dense_output=True).astype(float)
+    if not sparse.issparse(block):
+        return (block @ block.T).astype(float)
+    # A sparse product is slow on the columns that many rows share, so those go through BLAS.
+    common = np.bincount(block.indices, minlength=block.shape[1]) > block.shape[0] / 20
+    rare = block[:, ~common]
+    return _gram(block[:, common].toarray()) + safe_sparse_dot(rare, rare.T, dense_output=True)
 
 
 def _kernel(grams: Mapping[str, np.ndarray], variances: Mapping[str, float]) -> Any:

@@ -23,7 +23,7 @@ _LEXEME = regex.compile(
     r"|(?P<open>\()|(?P<close>\))|(?P<comma>[,;，、])"
     rf"|(?P<word>(?:\d[,;]\d|[^\s(),;，、{_QUOTES}])+)"
 )
-_QUERY_SYNTAX = regex.compile(rf"\b(?:AND|OR|NOT)\b|[(),;{_QUOTES}]")
+_QUERY_SYNTAX = regex.compile(rf"^'.* .*'$|\b(?:AND|OR|NOT)\b|[(),;{_QUOTES}]")
 _FOREIGN_OPERATOR = regex.compile(r"[&|]{1,2}|[-!+]\p{L}.*|(?:NEAR|W|PRE)/\d+|\w{2,}\|\w.*")
 _UNSPACED = regex.compile(UNSPACED)
 
@@ -118,6 +118,11 @@ def wanted_terms(query: Query, negated: bool = False) -> Iterator[Term]:
             yield from wanted_terms(part, negated)
 
 
+def unmatched_terms(query: Query, index: Index) -> list[str]:
+    """The keywords that no document holds, which are often slips of the pen."""
+    return [show(term) for term in wanted_terms(query) if not matches(term, index).any()]
+
+
 def replace_wanted(query: Query, change: Callable[[Term], Query], negated: bool = False) -> Query:
     """The same query with each of its `wanted_terms` changed."""
     if isinstance(query, Term):
@@ -171,6 +176,8 @@ class _Parser:
                 self._fail(lexeme, "this quotation mark is never closed")
             if kind == "word" and _FOREIGN_OPERATOR.fullmatch(lexeme.text):
                 self._fail(lexeme, "the operators are AND, OR and NOT; quote this to search for it")
+            if kind == "word" and lexeme.text[0] in "'‘":
+                self._fail(lexeme, 'a phrase takes double quotation marks, as in "crude oil"')
             lexemes.append(lexeme)
         if not any(lexeme.kind == "comma" for lexeme in lexemes):
             return lexemes

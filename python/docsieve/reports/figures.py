@@ -18,7 +18,14 @@ __all__ = ["side_by_side"]
 
 MEASURE_NAMES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
-_STYLES = [("solid", "circle"), ("dash", "diamond"), ("dot", "square"), ("dashdot", "triangle-up")]
+_STYLES = [
+    ("solid", "circle"),
+    ("dash", "diamond"),
+    ("dot", "square"),
+    ("dashdot", "triangle-up"),
+    ("longdash", "x"),
+    ("longdashdot", "star"),
+]
 
 
 class _Series(NamedTuple):
@@ -41,6 +48,8 @@ def _lists(scores: pd.DataFrame) -> Iterator[_Series]:
     for (method, variant), group in sampled.groupby(["method", "variant"], sort=False):
         expanded = method == "expansion"
         yield _means(variant, method, group.assign(x=group["n_neighbours"] if expanded else 0))
+    for variant, group in scores[scores["variant"].str.startswith(f"{OWN} +")].groupby("variant"):
+        yield _means(variant, "expansion", group.assign(x=group["n_neighbours"]))
 
 
 def _rules(scores: pd.DataFrame) -> Iterator[_Series]:

@@ -12,6 +12,7 @@ from docsieve.methods.bert import BERT_BASE, Bert
 from docsieve.methods.hybrid import Hybrid
 from docsieve.methods.query import show
 from docsieve.methods.svm import Svm
+from docsieve.progress import say
 from docsieve.workflows.comparison.simulation import Simulation
 from docsieve.workflows.comparison.task import Plan, Task
 
@@ -90,5 +91,10 @@ def _as_in_study(
     steps = task.used("first_labels", "batch_size")
     strategy = "uncertainty" if active else "random"
     simulation = Simulation(task, learner, engine, strategy, "random", **steps)
+    if active and len(simulation.steps) == 1:
+        say(
+            f"Active learning gets no turn: all its {simulation.steps[0]} labels are the random "
+            "start. Lower the setting first_labels to see it work."
+        )
     oversampling = {} if active else task.used("oversample")
     return simulation, simulation.plan({**own, **steps, **oversampling})

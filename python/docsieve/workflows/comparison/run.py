@@ -13,7 +13,8 @@ from typing import Any
 
 from docsieve import __version__
 from docsieve.corpus.corpus import Corpus
-from docsieve.errors import InputError, StudyError, check_choice
+from docsieve.errors import InputError, StudyError, check_choice, listing
+from docsieve.methods.query import unmatched_terms
 from docsieve.progress import say, shown
 from docsieve.rbridge import session
 from docsieve.store.comparison import ComparisonStore
@@ -96,6 +97,8 @@ def compare(
             check_choice("methods", name, METHODS)
         plans = {name: plan(task) for name, plan in METHODS.items() if name in names}
         say(f"{corpus.name}: {corpus.describe()}; language: {task.language}; preset: {preset}")
+        if task.query and (unmatched := unmatched_terms(task.query, task.index)):
+            say(f"No document has these keywords: {listing(unmatched)}")
 
         scratch = TemporaryDirectory(prefix="docsieve-") if out is None else None
         store = ComparisonStore(Study(scratch.name if scratch else Path(out or ""), create=True))
@@ -135,8 +138,10 @@ def _labelled(corpus: Corpus) -> Corpus:
             "A comparison needs both, and an empty label counts as neither. Check label= and "
             "positive=."
         )
+    if not any(map(str.strip, labelled.texts)):
+        raise InputError(f"Every text of {corpus.name} is empty. Name the right column with text=.")
     if left_out := len(corpus) - len(labelled):
-        say(f"Leaving out {left_out:,} documents that have no label.")
+        say(f"Left out for want of a label: {left_out:,} of {len(corpus):,} documents.")
     return labelled
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from docsieve.features.dfm import Dfm, build_dfm
 from docsieve.methods.topics.ctm import Ctm
 from docsieve.methods.topics.search import check_search_size, rule_shares, score_rules
+from docsieve.progress import say
 from docsieve.stats.metrics import f_omega
 from docsieve.store.comparison import Outcome
 from docsieve.workflows.comparison.task import OPTIMISTIC, Plan, Task
@@ -40,6 +41,9 @@ def plan_topics(task: Task) -> Plan:
 
 def _topics(task: Task, dfm: Callable[[], Dfm], n_topics: int) -> Outcome:
     settings = task.settings
+    if n_topics >= len(dfm().terms):
+        say(f"Skipping K = {n_topics}: the corpus has only {len(dfm().terms)} frequent terms.")
+        return Outcome([], "skipped")
     model = Ctm(
         n_topics,
         engine=task.ctm_engine,
