@@ -5,9 +5,10 @@ from pathlib import Path
 
 import streamlit as st
 
+from docsieve.corpus.writers import to_csv
 from docsieve.errors import DocsieveError
 from docsieve.reports.figures import MEASURE_NAMES, side_by_side
-from docsieve.reports.tables import overview, to_csv
+from docsieve.reports.tables import overview
 from docsieve.store.study import find_studies
 from docsieve.workflows.comparison.results import Results
 

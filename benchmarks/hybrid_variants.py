@@ -58,11 +58,18 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "from nothing": {"options": {"keywords": None}},
     "words alone": {"options": {"encoder": "none"}},
     "no character n-grams": {"options": {"characters": False}},
-    "fixed mix": {"constant": (mixing, "_PRIOR_WEIGHT", 1e9)},
-    "ten times the variance": {"constant": (hybrid, "_TOTAL_VARIANCE", 110.0)},
-    "fixed variance": {"constant": (hybrid, "_LABELS_TO_LOOSEN", 1e9)},
+    "fixed mix": {"constants": (mixing, {"_PRIOR_WEIGHT": 1e9})},
+    "ten times the variance": {
+        "constants": (
+            hybrid,
+            {
+                "_VARIANCES": {k: 10 * v for k, v in hybrid._VARIANCES.items()},
+                "_WORDS_WITHOUT_CHARACTERS": 120.0,
+            },
+        )
+    },
     "cut at one half": {"learner": CutAtHalf},
-    "no held-out cut-off": {"constant": (hybrid, "_LABELS_TO_TRUST", 1e9)},
+    "no held-out cut-off": {"constants": (hybrid, {"_LABELS_TO_TRUST": 1e9})},
     "diverse batches": {"batch": diverse_batch},
     "pseudo-labels": {"learner": PseudoLabels},
 }
@@ -76,7 +83,7 @@ def mean_f1(
     options: dict[str, Any] | None = None,
     describe: bool = False,
     batch: Callable[[LearningLoop, Blocks], np.ndarray] = lambda loop, _: loop.next_batch(BATCH),
-    constant: tuple[object, str, float] = (hybrid, "_TOTAL_VARIANCE", hybrid._TOTAL_VARIANCE),
+    constants: tuple[object, dict[str, Any]] = (hybrid, {}),
 ) -> float:
     corpus = ds.datasets.load(task)
     texts, truth = np.array(corpus.texts, object), corpus.labels.to_numpy(bool)
@@ -85,7 +92,7 @@ def mean_f1(
         **{"keywords": ds.datasets.keywords(task)} | (options or {}),
     )
     features, scores = model.prepare(corpus.texts), []
-    with patch.object(*constant):
+    with patch.dict(vars(constants[0]), constants[1]):
         for seed in seeds:
             for pool, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(
                 texts, truth

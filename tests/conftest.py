@@ -1,8 +1,10 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 import docsieve as ds
 from docsieve.rbridge.session import resolve_engine
@@ -77,3 +79,14 @@ def study(small, tiny_settings, tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_model():
     return "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.fixture
+def page():
+    found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
+    path = os.environ.get("DOCSIEVE_BROWSER") or next(filter(None, found), None)
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser.new_page()
+        browser.close()

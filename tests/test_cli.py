@@ -7,8 +7,8 @@ import pytest
 
 import docsieve as ds
 from docsieve.cli import main
+from docsieve.corpus.writers import to_csv
 from docsieve.errors import DownloadError
-from docsieve.reports.tables import to_csv
 
 
 @pytest.fixture
@@ -76,3 +76,35 @@ def test_formulas_stay_text_in_csv():
 def test_starting_up_loads_no_heavy_library():
     code = "import sys, docsieve.cli; print({'numpy', 'pandas', 'streamlit'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_project_from_init_to_report(shell, small, monkeypatch):
+    def ok(*arguments):
+        status, out, err = shell(*arguments)
+        assert status == 0, err
+        return out
+
+    def fill_in(*arguments):
+        ok("label", "p", "--sheet", f"{len(arguments)}.csv", *arguments)
+        sheet = pd.read_csv(f"{len(arguments)}.csv")
+        sheet["label"] = small.labels[sheet["doc_id"] - 1].to_numpy()
+        sheet.to_csv("filled.csv")
+        ok("label", "p", "--import", "filled.csv")
+
+    ok("init", "p", "news.csv", "--text", "body", "--keywords", "flood", "--encoder", "none")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\nb\nwhat\nu hard to say\nq\n"))
+    ok("label", "p", "--coder", "ab")
+    assert ds.Project.open("p").labels()[["label", "note"]].to_numpy().tolist() == [
+        ["unsure", "hard to say"]
+    ]
+    assert "withdrawn: 1" in ok("label", "p", "--coder", "ab", "--undo")
+    fill_in("--size", "100")
+    assert "Keep labelling" in ok("status", "p", "--suggest")
+    assert "topics" in ok("retrieve", "p", "--method", "topics", "--n-topics", "4", "--topic", "2")
+    assert "Widths to expect" in ok("audit", "p")
+    assert "To answer: 100" in ok("audit", "p", "--draw", "100")
+    fill_in("--audit")
+    assert "learner less keywords" in ok("audit", "p", "--by", "outlet")
+    ok("export", "p", "all.parquet")
+    assert pd.read_parquet("all.parquet")["label"].count() == 200
+    assert "report.html" in ok("report", "p", "--by", "year")

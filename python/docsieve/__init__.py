@@ -24,6 +24,8 @@ _HOMES = {
     "LearningLoop": "methods.loop",
     "compare": "workflows.comparison.run",
     "Results": "workflows.comparison.results",
+    "Project": "workflows.project.project",
+    "report": "reports.project_report",
     "DocsieveError": "errors",
 }
 _MODULES = {"datasets": "corpus.datasets", "errors": "errors", "figures": "reports.figures"}

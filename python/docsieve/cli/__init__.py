@@ -3,19 +3,37 @@
 import io
 import re
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from docsieve import __version__
+from docsieve.cli.audit import audit, retrieve
 from docsieve.cli.compare import compare, demo
 from docsieve.cli.explore import explore
+from docsieve.cli.label import label
+from docsieve.cli.project import add, export, init, report, status
 from docsieve.cli.results import results
 from docsieve.errors import DocsieveError, QueryError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (compare, results, explore, demo):
-    app.command()(command)
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Compare methods on a labelled corpus": [compare, results, explore, demo],
+    "Retrieve from an unlabelled corpus": [
+        init,
+        label,
+        status,
+        retrieve,
+        audit,
+        export,
+        report,
+        add,
+    ],
+}
+for panel, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -39,14 +57,17 @@ def in_shell_terms(message: str) -> str:
 
     from docsieve.workflows.comparison.settings import Settings
 
-    options = set(signature(compare).parameters)
+    commands = {command.__name__: command for group in _COMMANDS.values() for command in group}
+    running = commands.get(sys.argv[1], compare)
+    options = set(signature(running).parameters)
 
     def respell(match: re.Match[str]) -> str:
         name, value = match.groups()
         if name in options:
             flag = "--" + name.replace("_", "-")
             return f"{flag} {value}" if value not in ("", "True") else flag
-        return f"--set {name}={value}" if name in Settings.model_fields else match[0]
+        is_setting = running is compare and name in Settings.model_fields
+        return f"--set {name}={value}" if is_setting else match[0]
 
     return re.sub(r"(?<![^\s(])([a-z_]+)=\"?(\w*)\"?", respell, message)
 

@@ -1,7 +1,6 @@
 """``docsieve compare`` and ``docsieve demo``."""
 
 import os
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,32 +10,30 @@ from typer import Argument, Option
 
 import docsieve as ds
 from docsieve.cli.explore import explore
+from docsieve.cli.options import FILE_PANEL, Encoding, Id, Positive, Text
+from docsieve.cli.printing import command
 from docsieve.cli.results import print_overview
 from docsieve.errors import DownloadError, InputError
 
 if TYPE_CHECKING:
     from docsieve.corpus.corpus import Corpus
 
-_FILE = "Reading a file"
-
 
 def compare(
     corpus: Annotated[
         str,
         Argument(
-            help="A CSV or Parquet file, or a data set: reuters, sbic, manifestos, germeval or "
-            "synthetic."
+            help="A CSV, XLSX or Parquet file, or a data set: reuters, sbic, manifestos, "
+            "germeval or synthetic."
         ),
     ],
-    text: Annotated[str, Option(help="The column of texts.", rich_help_panel=_FILE)] = "text",
-    label: Annotated[str, Option(help="The column of labels.", rich_help_panel=_FILE)] = "label",
-    positive: Annotated[
-        str | None, Option(help="The label that means relevant.", rich_help_panel=_FILE)
-    ] = None,
-    id: Annotated[str | None, Option(help="The column of ids.", rich_help_panel=_FILE)] = None,
-    encoding: Annotated[
-        str | None, Option(help="Such as latin-2 or shift-jis.", rich_help_panel=_FILE)
-    ] = None,
+    text: Text = "text",
+    label: Annotated[
+        str, Option(help="The column of labels.", rich_help_panel=FILE_PANEL)
+    ] = "label",
+    positive: Positive = None,
+    id: Id = None,
+    encoding: Encoding = None,
     topic: Annotated[str | None, Option(help="A data set's relevant category.")] = None,
     methods: Annotated[
         str | None,
@@ -141,4 +138,4 @@ def _run(corpus: "Corpus", out: Path, **options: Any) -> None:
         typer.echo(f"\nStopped. Finished work is in {out}; the same command resumes.", err=True)
         raise typer.Exit(130) from None
     print_overview(results)
-    typer.echo(f"Stored in {out}. To explore it: docsieve explore {shlex.quote(str(out))}")
+    typer.echo(f"Stored in {out}. To explore it: {command('explore', out)}")

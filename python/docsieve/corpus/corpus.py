@@ -106,6 +106,17 @@ class Corpus:
         return self._frame.copy()
 
 
+def check_corpus(corpus: object) -> None:
+    """Refuse what is no corpus, or one with nothing to read."""
+    if not isinstance(corpus, Corpus):
+        raise InputError(
+            f"Expected a Corpus; got a {type(corpus).__name__}. Make one with read_corpus(), "
+            "Corpus.from_pandas() or datasets.load()."
+        )
+    if not any(map(str.strip, corpus.texts)):
+        raise InputError(f"Every text of {corpus.name} is empty. Name the right column with text=.")
+
+
 def as_texts(documents: Corpus | Iterable[Any]) -> list[str]:
     """The texts of a corpus or of a sequence of strings. A missing text is an empty one."""
     if isinstance(documents, Corpus):
@@ -129,24 +140,24 @@ def standardise(
     frame: pd.DataFrame, source: str, text: str, id: str | None, label: str | None, positive: object
 ) -> pd.DataFrame:
     """Put ``doc_id``, ``text`` and ``label`` first. The index of ``frame`` names rows in errors."""
-    text_column = _find_column(frame, source, "text", text)
+    text_column = find_column(frame, source, "text", text)
     if frame.empty:
         raise InputError(f"{source} has no documents. It needs a row for each text.")
     if positive is not None and label is None:
         raise InputError("positive= names a label value, so name its column with label= too.")
-    if id is None and "doc_id" in map(column_key, frame.columns):
-        id = "doc_id"
+    if id is None:
+        id = find_optional_column(frame, "doc_id")
     own = pd.DataFrame({"text": frame[text_column].astype("string").fillna("")})
     used = [text_column]
     if id is None:
         own["doc_id"] = pd.array(np.arange(1, len(frame) + 1).astype(str), dtype="string")
     else:
-        used.append(_find_column(frame, source, "id", id))
+        used.append(find_column(frame, source, "id", id))
         own["doc_id"] = _ids(frame[used[-1]], f'Column "{id}" of {source}')
     if label is None:
         own["label"] = pd.Series(pd.NA, index=frame.index, dtype="boolean")
     else:
-        column = _find_column(frame, source, "label", label)
+        column = find_column(frame, source, "label", label)
         own["label"] = parse_labels(frame[column], positive, where=f'Column "{label}" of {source}')
         if positive is None:
             used.append(column)
@@ -154,20 +165,27 @@ def standardise(
     return pd.concat([own[list(_OWN_COLUMNS)], metadata], axis=1)
 
 
-def _find_column(frame: pd.DataFrame, source: str, argument: str, name: str) -> Any:
+def find_column(frame: pd.DataFrame, source: str, argument: str | None, name: str) -> Any:
+    """The one column of this name, in any case. ``argument`` is what a user would name it with."""
     matches = [column for column in frame.columns if column == name] or [
         column for column in frame.columns if column_key(column) == column_key(name)
     ]
     if not matches:
+        remedy = f" Name one with {argument}=." if argument else ""
         raise InputError(
-            f'{source} has no column "{name}". Its columns are: {listing(frame.columns, 30)}. '
-            f"Name one with {argument}=."
+            f'{source} has no column "{name}". Its columns are: {listing(frame.columns, 30)}.'
+            + remedy
         )
     if len(matches) > 1:
         raise InputError(
             f'{source} has {len(matches)} columns called "{name}". Rename all but one.'
         )
     return matches[0]
+
+
+def find_optional_column(frame: pd.DataFrame, name: str) -> Any:
+    """The first column of this name, in any case, or None."""
+    return next((column for column in frame.columns if column_key(column) == name), None)
 
 
 def _ids(values: pd.Series, where: str) -> pd.Series:

@@ -17,15 +17,14 @@ _HEADER_WITHIN_ROWS = 30
 _FIELD_LIMIT = 2**31 - 1
 
 
-def read_delimited(path: Path, columns: list[str], encoding: str | None) -> pd.DataFrame:
+def read_delimited(content: str, source: str, columns: list[str]) -> pd.DataFrame:
     """Read every cell as text, indexed by the row number that a spreadsheet would show.
 
     ``columns`` are names that the header should hold; they tell it from a title above it.
     """
-    content = _decode(path, encoding)
     if "\0" in content[:1000]:
         raise InputError(
-            f"{path.name} is not plain text. Save it as CSV, or name its encoding with encoding=."
+            f"{source} is not plain text. Save it as CSV, or name its encoding with encoding=."
         )
     csv.field_size_limit(_FIELD_LIMIT)
     separator, header_row, spaced = _find_header(content, columns)
@@ -43,17 +42,17 @@ def read_delimited(path: Path, columns: list[str], encoding: str | None) -> pd.D
                 rows[number] = cells
     except csv.Error as error:
         raise InputError(
-            f"{path.name}, row {number + 1}: a quotation mark is not closed where its cell ends. "
+            f"{source}, row {number + 1}: a quotation mark is not closed where its cell ends. "
             'Put the cell in quotation marks and double those inside it ("").'
         ) from error
     if not rows:
-        raise InputError(f"{path.name} is empty. It needs a header and a row for each text.")
+        raise InputError(f"{source} is empty. It needs a header and a row for each text.")
     header = [name.strip() for name in rows.pop(min(rows))]
     width = max(place for place, name in enumerate(header, 1) if name)
     for number, cells in rows.items():
         if any(cell.strip() for cell in cells[width:]):
             raise InputError(
-                f"{path.name}, row {number}: {len(cells)} cells under {width} column names. "
+                f"{source}, row {number}: {len(cells)} cells under {width} column names. "
                 f"Name every column, and put texts that hold {separator!r} in quotation marks."
             )
     table = [(cells + [""] * width)[:width] for cells in rows.values()]
@@ -61,7 +60,8 @@ def read_delimited(path: Path, columns: list[str], encoding: str | None) -> pd.D
     return pd.DataFrame(table, index=list(rows), columns=names, dtype="string")
 
 
-def _decode(path: Path, encoding: str | None) -> str:
+def decode(path: Path, encoding: str | None) -> str:
+    """A file's text: by its BOM, else as UTF-8, else as Windows-1252, unless told."""
     data = path.read_bytes()
     if encoding is None:
         decoded = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"])

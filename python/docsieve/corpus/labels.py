@@ -6,10 +6,13 @@ from docsieve.errors import InputError, listing
 
 _RELEVANT = {"1", "true", "t", "yes", "y", "ja", "wahr", "relevant"}
 _IRRELEVANT = {"0", "false", "f", "no", "n", "nein", "falsch", "irrelevant", "not relevant"}
+_UNSURE = {"unsure", "u", "?", "maybe", "unsicher"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
-def parse_labels(values: pd.Series, positive: object = None, *, where: str) -> pd.Series:
+def parse_labels(
+    values: pd.Series, positive: object = None, *, where: str, offer_positive: bool = True
+) -> pd.Series:
     """Return nullable booleans. With ``positive``, every other value is not relevant.
 
     ``where`` names the column in errors, and the index of ``values`` names the rows.
@@ -34,9 +37,27 @@ def parse_labels(values: pd.Series, positive: object = None, *, where: str) -> p
             raise InputError(
                 f'{where} is not binary: row {unknown.index[0]} has "{str(unknown.iloc[0])[:40]}". '
                 f"Its values are: {listing(values[~missing].unique())}. Use 1/0, TRUE/FALSE or "
-                "yes/no, or name the relevant value with positive=."
+                + (
+                    "yes/no, or name the relevant value with positive=."
+                    if offer_positive
+                    else "yes/no."
+                )
             )
     return relevant.astype("boolean").mask(missing & ~relevant)
+
+
+def parse_answers(values: pd.Series, source: str) -> pd.Series:
+    """A coder's answers as ``relevant``, ``irrelevant``, ``unsure`` or missing."""
+    kinds = {"relevant": _RELEVANT, "irrelevant": _IRRELEVANT, "unsure": _UNSURE}
+    spelled = _spell(values)
+    answers = spelled.map({word: kind for kind, words in kinds.items() for word in words})
+    if len(unreadable := values[answers.isna() & ~spelled.isin(_MISSING)]):
+        rows = listing(f'{row} ("{value}")' for row, value in unreadable.items())
+        raise InputError(
+            f"Nothing was stored: {source} has labels that cannot be read, in row {rows}. "
+            "Write yes, no or unsure (or 1, 0 or ?)."
+        )
+    return answers
 
 
 def _spell(values: pd.Series) -> pd.Series:

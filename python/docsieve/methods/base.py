@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -85,6 +85,10 @@ class Learner(Retriever):
     def margins(self, features: Any) -> np.ndarray:
         """A score for each document, above zero where it is retrieved."""
 
+    def scores(self, margins: np.ndarray) -> np.ndarray:
+        """The probabilities that these margins stand for, or else the margins."""
+        return margins
+
     def training_share(self, relevant: np.ndarray) -> float:
         """The relevant share of what the learner trains on, given these labels."""
         return float(relevant.mean())
@@ -98,13 +102,20 @@ class Learner(Retriever):
         return self.margins(self.features(texts))
 
 
+class ProbabilisticLearner(Learner):
+    """A learner whose margins are log odds, less those of its cut-off."""
+
+    def scores(self, margins: np.ndarray) -> np.ndarray:
+        return expit(margins + logit(getattr(self, "cutoff_", 0.5)))
+
+    def predict_proba(self, X: Documents) -> np.ndarray:
+        """For each text, the probabilities that it is not relevant and that it is."""
+        relevant = self.scores(self.decision_function(X))
+        return np.column_stack([1 - relevant, relevant])
+
+
 def oversampled(relevant: np.ndarray, factor: int, seed: int | None) -> np.ndarray:
     """All rows, plus relevant ones drawn with replacement to make ``factor`` times as many."""
     positives = np.flatnonzero(relevant)
     copies = np.random.default_rng(seed).choice(positives, (factor - 1) * len(positives))
     return np.concatenate([np.arange(len(relevant)), copies])
-
-
-def probabilities(log_odds: np.ndarray) -> np.ndarray:
-    """A column for not relevant and one for relevant."""
-    return expit(np.column_stack([-log_odds, log_odds]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from docsieve.errors import InputError, check_choice
 from docsieve.features import hub
-from docsieve.methods.base import Documents, Learner, oversampled, probabilities
+from docsieve.methods.base import ProbabilisticLearner, oversampled
 from docsieve.progress import say
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _ONE_CLASS_ODDS = 10.0
 _TIMED_DOCUMENTS = 32
 
 
-class Bert(Learner):
+class Bert(ProbabilisticLearner):
     """Fine-tune a Hugging Face encoder. It needs the ``bert`` extra.
 
     Parameters
@@ -125,10 +125,6 @@ class Bert(Learner):
         if self.classifier_ is None:
             return np.full(len(features), _ONE_CLASS_ODDS if self._only_class else -_ONE_CLASS_ODDS)
         return self.classifier_.log_odds(features)
-
-    def predict_proba(self, X: Documents) -> np.ndarray:
-        """For each text, the probabilities that it is not relevant and that it is."""
-        return probabilities(self.decision_function(X))
 
     def estimate_seconds(self, features: np.ndarray, n_trained: float, n_scored: int) -> float:
         """How long it takes here to train on, and to score, so many documents like these."""

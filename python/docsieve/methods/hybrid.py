@@ -4,25 +4,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from docsieve.errors import InputError
 from docsieve.features.blocks import Blocks, TextViews
-from docsieve.methods.base import Documents, Learner, probabilities
+from docsieve.methods.base import ProbabilisticLearner
 from docsieve.methods.hints import Hints
 from docsieve.methods.mixing import Mixture, fit_mixture
 from docsieve.stats.cutoff import best_cutoff, calibrate, calibrated_cutoff
 from docsieve.threads import one_blas_thread
 
-# The prior variance of the log odds, over the views of the text. Past some labels it grows with the
-# root of their number, to double at most, as they can then support finer distinctions.
-_TOTAL_VARIANCE = 11.0
-_LABELS_TO_LOOSEN = 250
-_VECTORS_SHARE = 0.3
+# Each view's prior variance, in log odds. Words that stand alone get more: they are then those of
+# long texts, whose unit length is spread over many more of them.
+_VARIANCES = {"words": 4.0, "characters": 4.0, "vectors": 3.0}
+_WORDS_WITHOUT_CHARACTERS = 12.0
 _LABELS_TO_TRUST = 10  # with this many in the rarer class, held-out scores get half the say
 
 
-class Hybrid(Learner):
+class Hybrid(ProbabilisticLearner):
     """Logistic regression on words, character n-grams, sentence vectors and your keywords.
 
     The labels so far decide how much each view of the text counts. Keywords, a description and
@@ -99,11 +98,9 @@ class Hybrid(Learner):
 
     def _fit_mixture(self, labelled: Blocks, relevant: np.ndarray) -> Mixture:
         blocks = labelled.matrices
-        sparse_views = [name for name in ("words", "characters") if name in blocks]
-        total = _TOTAL_VARIANCE * np.clip(len(relevant) / _LABELS_TO_LOOSEN, 1, 4) ** 0.5
-        views = {"vectors": _VECTORS_SHARE * total} if "vectors" in blocks else {}
-        rest = total - sum(views.values())
-        views = dict.fromkeys(sparse_views, rest / len(sparse_views)) | views
+        views = {name: variance for name, variance in _VARIANCES.items() if name in blocks}
+        if "characters" not in views:
+            views["words"] = _WORDS_WITHOUT_CHARACTERS
         offset = blocks["hints"] @ self.hints_.means
         # With nothing relevant to go by, equal scores make the loop search at random. That finds
         # a first relevant text sooner than reading the texts least like those rejected.
@@ -125,7 +122,7 @@ class Hybrid(Learner):
         odds[rows] = held_out
         cutoff += trust * best_cutoff(odds, chance, self.omega)
         slope, intercept = calibrate(held_out, relevant)
-        self.slope_, self.threshold_ = slope, cutoff
+        self._slope, self._threshold = slope, cutoff
         self.cutoff_ = float(expit(slope * cutoff + intercept))
 
     def _log_odds(self, features: Blocks) -> np.ndarray:
@@ -134,8 +131,4 @@ class Hybrid(Learner):
         return np.sum(parts, axis=0, dtype=float)
 
     def margins(self, features: Blocks) -> np.ndarray:
-        return self.slope_ * (self._log_odds(features) - self.threshold_)
-
-    def predict_proba(self, X: Documents) -> np.ndarray:
-        """For each text, the probabilities that it is not relevant and that it is."""
-        return probabilities(self.decision_function(X) + logit(self.cutoff_))
+        return self._slope * (self._log_odds(features) - self._threshold)

@@ -79,15 +79,19 @@ class LearningLoop:
             self._margins = self._learner.margins(self._features)
         return self._margins
 
-    def next_batch(self, n: int, strategy: str | None = None) -> np.ndarray:
-        """The rows to label next; fewer than ``n`` once the pool runs out. Ties fall at random."""
+    def scores(self) -> np.ndarray:
+        """Every text's probability of being relevant; its margin, if the learner gives none."""
+        return self.learner.scores(self.margins())
+
+    def next_batch(self, n: int, strategy: str | None = None, skip: ArrayLike = ()) -> np.ndarray:
+        """The rows to label next, but for ``skip``; fewer once the pool runs out."""
         strategy = strategy or self.strategy
         check_choice("strategy", strategy, STRATEGIES)
         if n < 1:
             raise InputError(f"A batch needs 1 document or more; got {n}.")
         if strategy == "uncertainty" and not any(self.labels.values()):
             strategy = "most-likely"  # there is no boundary to be unsure of yet
-        asked = self._text_of[list(self.labels)]
+        asked = self._text_of[[*self.labels, *np.asarray(skip, int)]]
         rows = self._shuffled[~np.isin(self._text_of[self._shuffled], asked)]
         if strategy != "random":
             rows = rows[np.argsort(-STRATEGIES[strategy](self.margins()[rows]), kind="stable")]

@@ -10,11 +10,12 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from docsieve.errors import check_choice
+from docsieve.reports.audit_figures import audit_intervals, bias_by_group
 from docsieve.reports.palette import GREY, colour
 from docsieve.workflows.comparison.lists import OWN
 from docsieve.workflows.comparison.results import MEASURES, Results
 
-__all__ = ["side_by_side"]
+__all__ = ["audit_intervals", "bias_by_group", "side_by_side"]
 
 MEASURE_NAMES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 

@@ -1,4 +1,4 @@
-"""Results as tables for people and for spreadsheets."""
+"""Results as tables for people."""
 
 import pandas as pd
 
@@ -31,8 +31,46 @@ def overview(results: Results) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    texts = table.select_dtypes(["object", "string"])
-    guarded = texts.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
-    return table.assign(**guarded).to_csv(index=False, lineterminator="\n")
+def with_interval(row: pd.Series, whole: bool = False) -> str:
+    """A row's ``estimate`` with its ``low`` and ``high``, as text."""
+    if pd.isna(row["estimate"]):
+        return "–"
+    form = ",.0f" if whole else "z.2f"
+    return f"{row['estimate']:{form}} ({row['low']:{form}} to {row['high']:{form}})"
+
+
+def _by_measure(rows: pd.DataFrame, names: pd.Series, heading: str) -> pd.DataFrame:
+    headings = {"f1": "F1", "relevant": "Relevant in the corpus"}
+    table: dict[str, dict[str, str]] = {}
+    for name, (_, row) in zip(names, rows.iterrows(), strict=True):
+        measure = row["measure"]
+        cell = {headings.get(measure, measure.title()): with_interval(row, measure == "relevant")}
+        table[name] = table.get(name, {heading: name}) | cell
+    return pd.DataFrame(list(table.values()))
+
+
+def estimates_table(estimates: pd.DataFrame) -> pd.DataFrame:
+    """`Project.estimate` with a row per retrieval."""
+    return _by_measure(estimates, estimates["retrieval"], "Retrieval")
+
+
+def differences_table(differences: pd.DataFrame) -> pd.DataFrame:
+    """`Project.differences` with a row per pair."""
+    pairs = differences["first"] + " less " + differences["second"]
+    return _by_measure(differences, pairs, "Difference")
+
+
+def bias_table(bias: pd.DataFrame) -> pd.DataFrame:
+    """`Project.selection_bias` with a row per group, and one for a mean."""
+    figures = bias[bias["measure"] != "recall"]
+    recall = bias[bias["measure"] == "recall"].set_index("group")
+    rows = [
+        {
+            "Group": "Mean of the column" if row["measure"] == "mean" else row["group"],
+            "Recall": "" if row["measure"] == "mean" else with_interval(recall.loc[row["group"]]),
+            "Share as retrieved": f"{row['as_retrieved']:.2f}",
+            "Corrected": with_interval(row),
+        }
+        for _, row in figures.iterrows()
+    ]
+    return pd.DataFrame(rows)

@@ -4,12 +4,11 @@ import io
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
 
-from docsieve.store.study import Study
+from docsieve.store.study import Study, now
 
 SCORE_COLUMNS = ["variant", "setting", "scoring", "fold", "n_labels", "tp", "fp", "fn"]
 
@@ -31,10 +30,9 @@ class ComparisonStore:
 
     def start_run(self, versions: Mapping[str, str]) -> int:
         """Record when work began and with which software; return the run's number."""
-        started = datetime.now(UTC).isoformat(timespec="seconds")
         with self.study.transaction() as connection:
             insert = "INSERT INTO runs VALUES (NULL, ?, ?) RETURNING run"
-            return connection.execute(insert, (started, json.dumps(versions))).fetchall()[0][0]
+            return connection.execute(insert, (now(), json.dumps(versions))).fetchall()[0][0]
 
     def plan(
         self, method: str, position: int, protocol: str, settings: Mapping[str, Any], n_units: int

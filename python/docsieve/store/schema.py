@@ -60,6 +60,49 @@ _STEPS = [
             parquet BLOB NOT NULL,
             PRIMARY KEY (unit, name)
         )""",
+        "CREATE TABLE project (created TEXT NOT NULL, settings TEXT NOT NULL)",
+        "CREATE TABLE metadata (first_position INTEGER PRIMARY KEY, parquet BLOB NOT NULL)",
+        """CREATE TABLE actions (
+            action INTEGER PRIMARY KEY,
+            kind TEXT NOT NULL CHECK (kind IN ('label', 'settle', 'undo')),
+            coder TEXT NOT NULL,
+            time TEXT NOT NULL,
+            undoes INTEGER REFERENCES actions
+        )""",
+        """CREATE TABLE labels (
+            action INTEGER NOT NULL REFERENCES actions,
+            doc_id TEXT NOT NULL REFERENCES documents (doc_id),
+            label TEXT NOT NULL CHECK (label IN ('relevant', 'irrelevant', 'unsure')),
+            note TEXT NOT NULL,
+            audit INTEGER REFERENCES audits,
+            shown_by TEXT
+        )""",
+        """CREATE TABLE handed_out (
+            doc_id TEXT NOT NULL,
+            coder TEXT NOT NULL,
+            strategy TEXT NOT NULL,
+            PRIMARY KEY (doc_id, coder)
+        )""",
+        """CREATE TABLE retrievals (
+            name TEXT PRIMARY KEY,
+            method TEXT NOT NULL,
+            frozen TEXT NOT NULL,
+            about TEXT NOT NULL,
+            parquet BLOB NOT NULL
+        )""",
+        "CREATE TABLE audits (audit INTEGER PRIMARY KEY, parquet BLOB NOT NULL)",
+        """CREATE TABLE draws (
+            audit INTEGER NOT NULL REFERENCES audits,
+            time TEXT NOT NULL,
+            n INTEGER NOT NULL,
+            seed INTEGER NOT NULL
+        )""",
+        """CREATE TABLE audit_items (
+            audit INTEGER NOT NULL REFERENCES audits,
+            doc_id TEXT NOT NULL REFERENCES documents (doc_id),
+            inclusion_probability REAL NOT NULL,
+            UNIQUE (doc_id, audit)
+        )""",
     ],
 ]
 

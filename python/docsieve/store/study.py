@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,11 @@ from docsieve.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
 FILE_NAME = "study.sqlite"
 _WAIT_SECONDS = 60
+
+
+def now() -> str:
+    """The time, as a study records it."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 class Study:
@@ -29,11 +35,11 @@ class Study:
                 self.file.touch()
             except OSError as error:
                 raise StudyError(
-                    f"Cannot keep a study in {folder}: {error.strerror}. Name a folder with out=."
+                    f"Cannot keep a study in {folder}: {error.strerror}. Name another folder."
                 ) from error
         elif not self.file.is_file():
             raise StudyError(
-                f"There is no study in {folder}. Name the folder that docsieve compare wrote."
+                f"There is no study in {folder}. Name a folder made by compare or init."
             )
         self._check_format()
 
@@ -61,6 +67,7 @@ class Study:
             connection = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
             with closing(connection):
                 connection.execute("PRAGMA foreign_keys = ON")
+                connection.execute("PRAGMA synchronous = EXTRA")  # a commit survives a power cut
                 connection.execute("PRAGMA trusted_schema = OFF")
                 yield connection
         except sqlite3.DatabaseError as error:
@@ -85,6 +92,10 @@ class Study:
             cursor = connection.execute(query, parameters)
             return pd.DataFrame(cursor.fetchall(), columns=[c[0] for c in cursor.description])
 
+    def is_project(self) -> bool:
+        """Whether the study holds a project rather than a comparison."""
+        return not self.select("SELECT created FROM project").empty
+
     def corpus(self) -> dict[str, Any] | None:
         """The corpus's name, fingerprint and counts, once the study has one."""
         return next(iter(self.select("SELECT * FROM corpus").to_dict("records")), None)
@@ -96,6 +107,8 @@ class Study:
 
     def adopt(self, corpus: Corpus, *, keep_texts: bool, replace: bool) -> None:
         """Make this the study's corpus. Replacing another one deletes its comparison."""
+        if self.is_project():
+            raise StudyError(f"{self.folder} holds a project. Name another folder with out=.")
         fingerprint, stored = corpus.fingerprint(), self.corpus()
         same = stored is not None and stored["fingerprint"] == fingerprint
         if stored and not same and not replace:

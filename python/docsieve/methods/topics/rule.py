@@ -5,11 +5,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+from docsieve.corpus.corpus import as_texts
 from docsieve.errors import InputError
 from docsieve.features.dfm import build_dfm
-from docsieve.methods.base import Retriever
+from docsieve.methods.base import Documents, Retriever
 from docsieve.methods.topics.ctm import Ctm
 from docsieve.methods.topics.search import rule_shares, score_rules
 
@@ -77,12 +79,16 @@ class TopicRule(Retriever):
             random_state=self.random_state,
         ).fit(dfm)
         if self.topics is None and relevant is not None:
-            thresholds = THRESHOLDS if self.threshold is None else [self.threshold]
-            theta = self.model_.transform(dfm)
-            sizes = range(1, min(self.max_rule_size, self.n_topics) + 1)
-            rules = pd.concat(score_rules(theta, relevant, n, thresholds).best(1) for n in sizes)
-            best = rules.iloc[rules["f1"].argmax()]
-            self.pick(best["topics"], best["threshold"])
+            self.search(texts, relevant)
+
+    def search(self, X: Documents, y: ArrayLike) -> Self:
+        """Pick the rule with the best F1 on these labelled texts, with the model as it is."""
+        theta, relevant = self._shares(as_texts(X)), np.asarray(y, bool)
+        thresholds = THRESHOLDS if self.threshold is None else [self.threshold]
+        sizes = range(1, min(self.max_rule_size, self.n_topics) + 1)
+        rules = pd.concat(score_rules(theta, relevant, n, thresholds).best(1) for n in sizes)
+        best = rules.iloc[rules["f1"].argmax()]
+        return self.pick(best["topics"], best["threshold"])
 
     def pick(self, topics: int | Sequence[int], threshold: float | None = None) -> Self:
         """Set the rule without fitting the topic model again."""
@@ -104,6 +110,10 @@ class TopicRule(Retriever):
         check_is_fitted(self, "model_")
         if not self.topics_:
             raise InputError("No topics are chosen yet. Read top_terms(), then call pick().")
-        dfm = build_dfm(texts, min_docs=1, language=self.language_, engine=self.dfm_engine_)
-        total = rule_shares(self.model_.transform(dfm), self.topics_)
+        total = rule_shares(self._shares(texts), self.topics_)
         return total - np.nextafter(self.threshold_, 0)  # reaching the threshold is enough
+
+    def _shares(self, texts: list[str]) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        dfm = build_dfm(texts, min_docs=1, language=self.language_, engine=self.dfm_engine_)
+        return self.model_.transform(dfm)

@@ -36,6 +36,8 @@ class Results:
         self._scratch = scratch  # a temporary folder lives as long as something refers to it
         self.folder = store.study.folder
         corpus = store.study.corpus()
+        if store.study.is_project():
+            raise StudyError(f"{self.folder} holds a project. See docsieve status and report.")
         if corpus is None:
             raise StudyError(f"{self.folder} holds no comparison yet. Run docsieve compare.")
         self.corpus = corpus

@@ -1,18 +1,15 @@
 """`compare`: plan every method, then do the units that the study does not hold yet."""
 
 import json
-import platform
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from importlib.metadata import distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from docsieve import __version__
-from docsieve.corpus.corpus import Corpus
+from docsieve.corpus.corpus import Corpus, check_corpus
 from docsieve.errors import InputError, StudyError, check_choice, listing
 from docsieve.methods.query import unmatched_terms
 from docsieve.progress import say, shown
@@ -25,6 +22,7 @@ from docsieve.workflows.comparison.results import Results
 from docsieve.workflows.comparison.settings import as_items, choose_settings
 from docsieve.workflows.comparison.task import Plan, Task
 from docsieve.workflows.comparison.topics import plan_topics
+from docsieve.workflows.versions import software_versions
 
 METHODS: dict[str, Callable[[Task], Plan]] = {
     "keywords": plan_keywords,
@@ -35,18 +33,6 @@ METHODS: dict[str, Callable[[Task], Plan]] = {
     "bert-passive": partial(plan_bert, active=False),
     "bert-active": partial(plan_bert, active=True),
     "hybrid": plan_hybrid,
-}
-
-_LIBRARIES = {
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "numba",
-    "gensim",
-    "pystemmer",
-    "onnxruntime",
-    "torch",
-    "transformers",
 }
 
 
@@ -109,7 +95,8 @@ def compare(
             modified = (changed - {"seed", "language"}) & set(plan.settings)
             protocol = f"{preset}, modified" if modified else preset
             store.plan(name, list(METHODS).index(name), protocol, plan.settings, len(plan.units))
-        _work(store, plans, _versions(task))
+        r_versions = {name: session.require(name) for name in sorted(task.r_packages)}
+        _work(store, plans, software_versions() | r_versions)
         return Results(store, scratch)
 
 
@@ -123,11 +110,7 @@ def _usual_methods(preset: str) -> Sequence[str]:
 
 
 def _labelled(corpus: Corpus) -> Corpus:
-    if not isinstance(corpus, Corpus):
-        raise InputError(
-            f"compare() takes a Corpus; got a {type(corpus).__name__}. Make one with "
-            "read_corpus(), Corpus.from_pandas() or datasets.load()."
-        )
+    check_corpus(corpus)
     labelled = corpus.labelled()
     if not len(labelled):
         raise InputError(f"{corpus.name} has no labels. Name the column that has them with label=.")
@@ -138,8 +121,6 @@ def _labelled(corpus: Corpus) -> Corpus:
             "A comparison needs both, and an empty label counts as neither. Check label= and "
             "positive=."
         )
-    if not any(map(str.strip, labelled.texts)):
-        raise InputError(f"Every text of {corpus.name} is empty. Name the right column with text=.")
     if left_out := len(corpus) - len(labelled):
         say(f"Left out for want of a label: {left_out:,} of {len(corpus):,} documents.")
     return labelled
@@ -183,13 +164,3 @@ def _duration(seconds: float) -> str:
     if seconds < 120:
         return f"{max(seconds, 1):.0f} seconds"
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"
-
-
-def _versions(task: Task) -> dict[str, str]:
-    installed = {package.name.lower(): package.version for package in distributions()}
-    return {
-        "docsieve": __version__,
-        "python": platform.python_version(),
-        **{name: installed[name] for name in sorted(_LIBRARIES & set(installed))},
-        **{name: session.require(name) for name in sorted(task.r_packages)},
-    }

@@ -11,10 +11,10 @@ from pydantic import (
     Field,
     NonNegativeInt,
     PositiveInt,
-    ValidationError,
 )
 
 from docsieve.errors import InputError, check_choice, listing
+from docsieve.workflows.validation import validated
 
 
 def as_items(value: Any) -> tuple[Any, ...]:
@@ -121,10 +121,5 @@ def choose_settings(
     base = PRESETS[preset]
     if preset == "paper":
         base = base | _PAPER_ON.get(corpus_name.partition(":")[0], {})
-    try:
-        usual, settings = Settings(**base), Settings(**{**base, **overrides})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = str(problem["loc"][0])
-        raise InputError(f"{name}= cannot be {overrides[name]!r}. {problem['msg']}.") from None
+    usual, settings = Settings(**base), validated(Settings, {**base, **overrides})
     return settings, {name for name, value in usual if value != getattr(settings, name)}

@@ -1,0 +1,35 @@
+"""Tables and commands on the terminal."""
+
+import shlex
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def command(*words: object) -> str:
+    """A docsieve command, quoted so that it can be pasted."""
+    return shlex.join(["docsieve", *map(str, words)])
+
+
+def print_table(frame: "pd.DataFrame") -> None:
+    """Print cells as plain text. On a narrow terminal the widest column wraps."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    cells = frame.astype(object).map(lambda v: f"{v:.3f}" if isinstance(v, float) else str(v))
+    cells = cells.mask(frame.isna(), "")
+    widest = max(cells, key=lambda name: max(map(len, cells[name]), default=0))
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for name, column in frame.items():
+        numeric = column.dtype.kind in "if"
+        table.add_column(
+            name, justify="right" if numeric else "left", no_wrap=name != widest, overflow="fold"
+        )
+    for row in cells.itertuples(index=False):
+        table.add_row(*row)
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 130)
+    console.print(table)

@@ -1,0 +1,114 @@
+"""``docsieve init``, ``add``, ``status``, ``export`` and ``report``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import docsieve as ds
+from docsieve.cli.options import Encoding, Folder, Id, Positive, Retrieval, Text
+from docsieve.cli.printing import command, print_table
+
+_File = Annotated[Path, Argument(help="A CSV, XLSX or Parquet file with a row per document.")]
+
+
+def init(
+    folder: Annotated[Path, Argument(help="The new project's folder.")],
+    file: _File,
+    text: Text = "text",
+    id: Id = None,
+    label: Annotated[str | None, Option(help="A column of earlier labels to import.")] = None,
+    positive: Positive = None,
+    encoding: Encoding = None,
+    keywords: Annotated[str | None, Option(help="A query, or a list with commas.")] = None,
+    description: Annotated[str | None, Option(help="A sentence on what is relevant.")] = None,
+    instructions: Annotated[str, Option(help="What coders are shown.")] = "",
+    strategy: Annotated[str, Option(help="uncertainty, most-likely or random.")] = "uncertainty",
+    overlap: Annotated[float, Option(help="The share that a second coder labels too.")] = 0.0,
+    encoder: Annotated[str, Option(help="A sentence encoder, or none for words alone.")] = "auto",
+    omega: Annotated[float, Option(help="Recall counts this many times precision.")] = 1.0,
+    language: Annotated[str, Option(help="Such as en or de.")] = "auto",
+    seed: int = 0,
+) -> None:
+    """Start a project on a corpus that has no labels, or few."""
+    corpus = ds.read_corpus(file, text, id, label, positive, encoding=encoding)
+    project = ds.Project.create(
+        folder,
+        corpus,
+        keywords,
+        description=description,
+        instructions=instructions,
+        strategy=strategy,
+        overlap=overlap,
+        encoder=encoder,
+        omega=omega,
+        language=language,
+        seed=seed,
+    )
+    if label:
+        project.add_labels(corpus, "imported")
+    typer.echo(project.describe())
+    if keywords:
+        print_table(project.keyword_table()[["term", "hits", "only_hits"]])
+    typer.echo(f"Next: {command('label', folder)}")
+
+
+def add(
+    folder: Folder, file: _File, text: Text = "text", id: Id = None, encoding: Encoding = None
+) -> None:
+    """Add documents to a project."""
+    project = ds.Project.open(folder)
+    project.add_documents(ds.read_corpus(file, text, id, encoding=encoding))
+    typer.echo(project.describe())
+
+
+def status(
+    folder: Folder,
+    keywords: Annotated[str | None, Option(help="Try these in place of the project's.")] = None,
+    suggest: Annotated[bool, Option("--suggest", help="Suggest further terms.")] = False,
+    recall_target: Annotated[float, Option(help="For reading most likely first.")] = 0.95,
+) -> None:
+    """Show progress, agreement, how the keywords do, and whether to stop labelling."""
+    project = ds.Project.open(folder)
+    typer.echo(project.describe())
+    if (agreement := project.agreement())["n_documents"]:
+        typer.echo(
+            "Krippendorff's alpha: {alpha:.2f} on {n_documents} documents. ".format(**agreement)
+            + f"Disagreements to settle: {len(project.disagreements())}."
+        )
+    if keywords or project.settings()["keywords"]:
+        print_table(project.keyword_table(keywords))
+    if suggest:
+        print_table(project.suggest_terms(keywords))
+    if len(retrievals := project.retrievals()):
+        print_table(retrievals[["name", "method", "n_retrieved", "n_labels", "frozen"]])
+    typer.echo(project.stop_signal(recall_target).message)
+
+
+def export(
+    folder: Folder,
+    file: Annotated[Path, Argument(help="A .csv, .xlsx or .parquet file to write.")],
+    retrieval: Retrieval = "learner",
+    relevant_only: Annotated[bool, Option("--relevant-only", help="Leave out the rest.")] = False,
+    labels: Annotated[bool, Option("--labels", help="Write just the coders' labels.")] = False,
+) -> None:
+    """Write the documents with their predictions, labels and metadata."""
+    project = ds.Project.open(folder)
+    if labels:
+        project.export_labels(file)
+    else:
+        project.export(file, retrieval, relevant_only=relevant_only)
+    typer.echo(f"Wrote {file}")
+
+
+def report(
+    folder: Folder,
+    out: Annotated[Path | None, Option(show_default="FOLDER/report.html")] = None,
+    by: Annotated[list[str] | None, Option(help="A column to check for selection bias.")] = None,
+    retrieval: Retrieval = "learner",
+) -> None:
+    """Write one HTML file with figures, intervals and a methods paragraph."""
+    project = ds.Project.open(folder)
+    written = ds.report(project, out or project.folder / "report.html", by or (), retrieval)
+    typer.echo(f"Wrote {written}")

@@ -1,0 +1,96 @@
+"""Tables to CSV, XLSX and Parquet, such that a spreadsheet runs no text as a formula."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from docsieve.errors import InputError
+
+_FORMULA = r"^(\s*[=+\-@])"
+_XLSX_CELL = 32_000  # the format's limit is 32,767
+_XLSX_ROWS = 1_048_575
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """CSV in which text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    table = table.rename(columns=str)
+    texts = table.select_dtypes(["object", "string", "category"]).astype("string")
+    guarded = table.assign(**texts.replace(_FORMULA, r"'\1", regex=True))
+    header = guarded.columns.str.replace(_FORMULA, r"'\1", regex=True).tolist()
+    return guarded.to_csv(index=False, header=header, lineterminator="\n")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a draft to write, which takes the file's place only once it is whole."""
+    draft = path.with_name(f".draft-{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Check that its folder exists, that "
+            "the disk has room, and that no other program has it open."
+        ) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_table(table: pd.DataFrame, path: str | Path, *, for_excel: bool = False) -> Path:
+    """Write by the file's ending. ``for_excel`` gives a CSV the mark that Excel needs for UTF-8."""
+    path = Path(path).expanduser()
+    suffix = path.suffix.lower()
+    if suffix not in (".csv", ".xlsx", ".parquet"):
+        raise InputError(
+            f"Cannot tell how to write {path.name}. End it in .csv, .xlsx or .parquet."
+        )
+    with replacing(path) as draft:
+        if suffix == ".csv":
+            draft.write_text(to_csv(table), "utf-8-sig" if for_excel else "utf-8", newline="")
+        elif suffix == ".xlsx":
+            draft.write_bytes(_to_xlsx(table))
+        else:
+            table.to_parquet(draft, index=False)
+    return path
+
+
+def _to_xlsx(table: pd.DataFrame) -> bytes:
+    if len(table) > _XLSX_ROWS:
+        raise InputError(f"XLSX holds at most {_XLSX_ROWS:,} rows. Write CSV or Parquet instead.")
+    columns = {}
+    for name, column in table.items():
+        columns[name] = column
+        if isinstance(column.dtype, pd.DatetimeTZDtype):
+            columns[name] = column.astype("string")
+        elif pd.api.types.is_integer_dtype(column) and (column.abs() >= 10**15).any():
+            columns[name] = column.astype("string")  # a spreadsheet keeps 15 digits
+        elif pd.api.types.is_string_dtype(column.dtype):
+            texts = column.astype("string")
+            for part, start in enumerate(
+                range(0, max(map(len, texts.dropna()), default=0), _XLSX_CELL)
+            ):
+                columns[f"{name}_{part + 1}" if part else name] = texts.str[
+                    start : start + _XLSX_CELL
+                ]
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(
+        buffer, "xlsxwriter", engine_kwargs={"options": {"in_memory": True}}
+    ) as writer:
+        sheet = writer.book.add_worksheet("docsieve")
+        sheet.add_write_handler(str, _write_text)
+        pd.DataFrame(columns).to_excel(
+            writer, sheet_name="docsieve", index=False, freeze_panes=(1, 0)
+        )
+        wrapped = writer.book.add_format({"text_wrap": True, "valign": "top"})
+        for place, name in enumerate(columns):
+            sheet.set_column(place, place, 100 if name == "text" else 14, wrapped)
+    return buffer.getvalue()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
+    """Left to itself, the writer turns some strings into formulas and links."""
+    return sheet.write_string(row, column, text, *style) if text else 0

@@ -1,0 +1,81 @@
+"""A project's report: one HTML file that needs no network."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+import plotly.graph_objects as go
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from docsieve import __version__
+from docsieve.corpus.writers import replacing
+from docsieve.errors import InputError
+from docsieve.reports.audit_figures import audit_intervals, bias_by_group
+from docsieve.reports.methods_paragraph import methods_paragraph
+from docsieve.reports.tables import bias_table, differences_table, estimates_table
+from docsieve.workflows.project.project import Project
+
+_MOST_MISSES = 20
+
+
+def report(
+    project: Project, path: str | Path, by: str | Sequence[str] = (), retrieval: str = "learner"
+) -> Path:
+    """Report on one retrieval, with a check of selection bias for each column in ``by``."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so end its name in .html; got {path.name}.")
+    frozen, retrievals = project.frozen(retrieval), project.retrievals().set_index("name")
+    audit = project.audit_summary()
+    estimates = project.estimate() if audit else None
+    parts: dict[str, Any] = {}
+    if audit and estimates is not None:
+        missed = frozen.loc[~frozen["relevant"] & frozen["doc_id"].isin(audit["found"]), "doc_id"]
+        parts = {
+            "figure": _embed(audit_intervals(estimates), "intervals"),
+            "estimates": estimates_table(estimates),
+            "differences": differences_table(project.differences()),
+            "n_missed": len(missed),
+            "missed": project.documents().set_index("doc_id")["text"][missed[:_MOST_MISSES]],
+        }
+    biases = []
+    for place, column in enumerate([by] if isinstance(by, str) else by):
+        bias = project.selection_bias(column, retrieval)
+        biases.append((column, _embed(bias_by_group(bias), f"bias-{place}"), bias_table(bias)))
+
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
+    page = templates.get_template("report.html").render(
+        title=project.folder.resolve().name,
+        subtitle=f"{project.describe()}. Written by docsieve {__version__} on {date.today()}.",
+        paragraph=methods_paragraph(project, retrieval, estimates),
+        retrieval=retrieval,
+        audit=audit,
+        biases=biases,
+        settings=_pairs(project.settings()),
+        retrievals={name: _pairs(row.dropna().to_dict()) for name, row in retrievals.iterrows()},
+        plotly=Markup(get_plotlyjs()) if audit else "",
+        **parts,
+    )
+    with replacing(path) as draft:
+        draft.write_text(page, "utf-8")
+    return path
+
+
+def _embed(figure: go.Figure, name: str) -> Markup:
+    figure.update_layout(template="plotly_white")
+    options = {"full_html": False, "include_plotlyjs": False, "config": {"displaylogo": False}}
+    return Markup(figure.to_html(div_id=name, **options))
+
+
+def _pairs(values: dict[str, Any]) -> pd.DataFrame:
+    def words(value: Any) -> str:
+        if isinstance(value, dict):
+            return ", ".join(f"{key} {item}" for key, item in value.items() if item != "None")
+        return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    rows = [(name, words(value)) for name, value in values.items() if value not in (None, "")]
+    return pd.DataFrame(rows, columns=["Name", "Value"])

@@ -1,0 +1,69 @@
+"""The label log. Nothing in it is changed or deleted: an undo is a further entry."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from docsieve.store.study import Study, now
+
+_INSERT = """
+    INSERT INTO labels VALUES (
+        :action, :doc_id, :label, :note,
+        (SELECT max(audit) FROM audit_items WHERE doc_id = :doc_id),
+        (SELECT strategy FROM handed_out WHERE doc_id = :doc_id AND coder IN (:coder, ''))
+    )
+"""
+_STANDING = """
+    SELECT doc_id, label, coder, note, kind, audit, shown_by, time, action
+    FROM labels JOIN actions USING (action)
+    WHERE action NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
+    ORDER BY labels.rowid
+"""
+
+
+class LabelLog:
+    """Labels are ``relevant``, ``irrelevant`` or ``unsure``, given in actions of one or more."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    def append(self, kind: str, entries: pd.DataFrame) -> None:
+        """Commit rows of ``doc_id``, ``label``, ``note`` and ``coder``, all or none.
+
+        ``kind`` is ``label`` or ``settle``. Each coder's rows make one action.
+        """
+        with self.study.transaction() as connection:
+            for coder, own in entries.groupby("coder", sort=False):
+                insert = "INSERT INTO actions VALUES (NULL, ?, ?, ?, NULL)"
+                action = connection.execute(insert, (kind, coder, now())).lastrowid
+                connection.executemany(_INSERT, own.assign(action=action).to_dict("records"))
+
+    def undo(self, coder: str) -> list[str]:
+        """Withdraw the coder's latest standing action, and return its documents."""
+        with self.study.transaction() as connection:
+            latest = f"SELECT max(action) FROM ({_STANDING}) WHERE coder = ?"
+            (action,) = connection.execute(latest, (coder,)).fetchone()
+            if action is not None:
+                insert = "INSERT INTO actions VALUES (NULL, 'undo', ?, ?, ?)"
+                connection.execute(insert, (coder, now(), action))
+            rows = connection.execute("SELECT doc_id FROM labels WHERE action = ?", (action,))
+            return [doc_id for (doc_id,) in rows]
+
+    def standing(self) -> pd.DataFrame:
+        """Each coder's latest label for each document, and the latest settlement, in order."""
+        log = self.study.select(_STANDING).astype({"doc_id": "string", "audit": "Int64"})
+        whose = log["coder"].mask(log["kind"] == "settle", "")
+        repeated = log.assign(whose=whose).duplicated(["doc_id", "kind", "whose"], keep="last")
+        return log[~repeated].drop(columns="action").reset_index(drop=True)
+
+    def hand_out(self, coder: str, doc_ids: Sequence[str], strategy: str) -> None:
+        """Note a coder's current batch, in place of the one before."""
+        with self.study.transaction() as connection:
+            connection.execute("DELETE FROM handed_out WHERE coder = ?", (coder,))
+            rows = ((doc_id, coder, strategy) for doc_id in doc_ids)
+            connection.executemany("INSERT INTO handed_out VALUES (?, ?, ?)", rows)
+
+    def with_others(self, coder: str) -> list[str]:
+        """The documents in other named coders' current batches."""
+        query = "SELECT doc_id FROM handed_out WHERE coder NOT IN (?, '')"
+        return self.study.select(query, (coder,))["doc_id"].tolist()

@@ -1,0 +1,140 @@
+"""A project in a study: its settings, documents, frozen retrievals and audits."""
+
+import io
+import json
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from docsieve.corpus.corpus import Corpus
+from docsieve.errors import InputError, StudyError, listing
+from docsieve.store.study import Study, now
+
+
+class ProjectStore:
+    """Reads and writes the project's tables, but for the labels."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    def create(self, corpus: Corpus, settings: Mapping[str, Any]) -> None:
+        """Start a project in an empty study."""
+        with self.study.transaction() as connection:
+            if connection.execute("SELECT * FROM corpus").fetchone():
+                raise StudyError(
+                    f"{self.study.folder} already holds a study. Open it, or name another folder."
+                )
+            described = (corpus.name, corpus.fingerprint(), 0)
+            connection.execute("INSERT INTO corpus VALUES (?, ?, ?, NULL)", described)
+            connection.execute("INSERT INTO project VALUES (?, ?)", (now(), json.dumps(settings)))
+            self._append(connection, corpus)
+
+    def settings(self) -> dict[str, Any]:
+        """What the project was created with."""
+        stored = self.study.select("SELECT settings FROM project")
+        if stored.empty:
+            raise StudyError(f"{self.study.folder} holds no project. Start one with docsieve init.")
+        return json.loads(stored["settings"][0])
+
+    def add_documents(self, corpus: Corpus) -> None:
+        """Append documents whose ids are new."""
+        with self.study.transaction() as connection:
+            taken = {doc_id for (doc_id,) in connection.execute("SELECT doc_id FROM documents")}
+            if repeated := [doc_id for doc_id in corpus.ids if doc_id in taken]:
+                raise InputError(
+                    f"The project already has the ids {listing(repeated)}, so nothing was added. "
+                    "Give the new documents ids of their own, and name that column with id=."
+                )
+            self._append(connection, corpus)
+
+    def _append(self, connection: sqlite3.Connection, corpus: Corpus) -> None:
+        (first,) = connection.execute("SELECT n_documents FROM corpus").fetchone()
+        rows = zip(range(first, first + len(corpus)), corpus.ids, corpus.texts, strict=True)
+        connection.executemany("INSERT INTO documents VALUES (?, ?, ?, NULL)", rows)
+        metadata = corpus.to_pandas().drop(columns=["text", "label"]).rename(columns=str)
+        connection.execute("INSERT INTO metadata VALUES (?, ?)", (first, _pack(metadata)))
+        connection.execute("UPDATE corpus SET n_documents = ?", (first + len(corpus),))
+
+    def n_documents(self) -> int:
+        """How many documents there are now; another process may have added some."""
+        return int(self.study.select("SELECT n_documents FROM corpus").iat[0, 0])
+
+    def documents(self) -> pd.DataFrame:
+        """``doc_id``, ``text`` and the metadata."""
+        parts = self.study.select("SELECT parquet FROM metadata ORDER BY first_position")["parquet"]
+        metadata = _one_type_each(pd.concat(map(_unpack, parts)))
+        return self.study.documents()[["doc_id", "text"]].merge(metadata, on="doc_id")
+
+    def freeze(self, name: str, method: str, about: Mapping[str, Any], table: pd.DataFrame) -> None:
+        """Store a retrieval. Once there is an audit, one that it replaces stays as ``name-N``."""
+        packed = _pack(table)
+        with self.study.transaction() as connection:
+            differs = "SELECT 1 FROM retrievals AS r, audits WHERE name = ? AND r.parquet != ?"
+            if connection.execute(differs, (name, packed)).fetchone():
+                taken = {other for (other,) in connection.execute("SELECT name FROM retrievals")}
+                kept = next(
+                    n for k in range(1, len(taken) + 2) if (n := f"{name}-{k}") not in taken
+                )
+                connection.execute("UPDATE retrievals SET name = ? WHERE name = ?", (kept, name))
+            row = (name, method, now(), json.dumps(about), packed)
+            connection.execute("INSERT OR REPLACE INTO retrievals VALUES (?, ?, ?, ?, ?)", row)
+
+    def retrievals(self) -> pd.DataFrame:
+        """Each retrieval's ``method``, when it was ``frozen``, and what is known ``about`` it."""
+        query = (
+            "SELECT name, method, frozen, about FROM retrievals ORDER BY name != 'learner', name"
+        )
+        frame = self.study.select(query)
+        return frame.assign(about=frame["about"].map(json.loads))
+
+    def retrieval(self, name: str) -> pd.DataFrame:
+        """``doc_id``, ``score``, ``relevant``, and whether the document's label was ``used``."""
+        stored = self.study.select("SELECT parquet FROM retrievals WHERE name = ?", [name])
+        if stored.empty:
+            names = listing(self.retrievals()["name"]) or "none yet"
+            raise InputError(f'No retrieval is frozen as "{name}". There are: {names}.')
+        return _unpack(stored.iat[0, 0])
+
+    def save_audit(
+        self, number: int, frame: pd.DataFrame | None, items: pd.DataFrame, n: int, seed: int
+    ) -> None:
+        """Store an audit's items so far. A new audit comes with the ``frame`` that it samples."""
+        with self.study.transaction() as connection:
+            if frame is not None:
+                connection.execute("INSERT INTO audits VALUES (?, ?)", (number, _pack(frame)))
+            connection.execute("INSERT INTO draws VALUES (?, ?, ?, ?)", (number, now(), n, seed))
+            connection.executemany(
+                "INSERT INTO audit_items VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
+                "SET inclusion_probability = excluded.inclusion_probability",
+                ((number, *row) for row in items.itertuples(index=False)),
+            )
+
+    def draws(self) -> pd.DataFrame:
+        """Every draw: its ``audit``, ``time``, size ``n`` and ``seed``."""
+        return self.study.select("SELECT * FROM draws ORDER BY rowid")
+
+    def audit_frame(self, number: int) -> pd.DataFrame:
+        """Every document at the time of the first draw, with its stratum and place in it."""
+        return _unpack(
+            self.study.select("SELECT parquet FROM audits WHERE audit = ?", [number]).iat[0, 0]
+        )
+
+    def audit_items(self) -> pd.DataFrame:
+        """The drawn documents of every audit, in the order in which they are shown."""
+        return self.study.select("SELECT * FROM audit_items ORDER BY rowid")
+
+
+def _one_type_each(frame: pd.DataFrame) -> pd.DataFrame:
+    """Parquet needs one type in a column, so a column of mixed values becomes text."""
+    frame = frame.infer_objects()
+    return frame.astype(dict.fromkeys(frame.columns[frame.dtypes == "object"], "string"))
+
+
+def _pack(frame: pd.DataFrame) -> bytes:
+    return _one_type_each(frame).to_parquet(index=False)
+
+
+def _unpack(parquet: bytes) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(parquet))

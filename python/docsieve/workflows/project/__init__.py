@@ -1,0 +1,1 @@
+"""Retrieval from an unlabelled corpus: label, freeze, audit, export."""

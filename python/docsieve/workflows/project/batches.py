@@ -1,0 +1,48 @@
+"""Which documents a coder gets next, and the sheet that they go out on."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from docsieve.corpus.writers import write_table
+from docsieve.errors import InputError
+from docsieve.workflows.project.auditing import latest_items, unanswered
+from docsieve.workflows.project.labels import for_training, in_overlap, sheet_keys
+from docsieve.workflows.project.state import State
+
+
+def _second_opinions(state: State, standing: pd.DataFrame, coder: str) -> list[str]:
+    """The documents of the overlap that exactly one coder, another one, has labelled."""
+    once = standing.drop_duplicates("doc_id", keep=False)
+    ids = once.loc[(once["coder"] != coder) & bool(coder), "doc_id"]
+    return ids[in_overlap(ids, state.settings.overlap, state.settings.seed)].tolist()
+
+
+def training_batch(state: State, n: int, coder: str, strategy: str | None) -> list[str]:
+    """Second opinions that are due, then what the learner asks for."""
+    standing, strategy = state.log.standing(), strategy or state.settings.strategy
+    audited = state.store.audit_items()["doc_id"]
+    taken = state.ids.isin([*standing["doc_id"], *audited, *state.log.with_others(coder)])
+    loop = state.loop(state.firm_labels(with_audit=False))
+    asked = state.ids[loop.next_batch(n, strategy, skip=taken.nonzero()[0])]
+    training = for_training(standing[~standing["doc_id"].isin(audited)])
+    ids = [*_second_opinions(state, training, coder), *asked][: int(n)]
+    state.log.hand_out(coder, ids, strategy)
+    return ids
+
+
+def audit_batch(state: State, coder: str) -> list[str]:
+    """What the latest audit still needs from a coder, in its shuffled order."""
+    ids, standing = latest_items(state)["doc_id"], state.log.standing()
+    due = [*unanswered(state), *_second_opinions(state, standing, coder)]
+    return ids[ids.isin(due)].tolist()
+
+
+def write_sheet(batch: pd.DataFrame, path: str | Path, coder: str) -> Path:
+    """Write a coding sheet, never over a file that may hold someone's labels."""
+    if Path(path).expanduser().exists():
+        raise InputError(
+            f"{path} exists, and may hold labels. Name a new file, or delete it first."
+        )
+    sheet = batch[["doc_id", "text"]].assign(label="", note="", coder=coder)
+    return write_table(sheet.assign(key=sheet_keys(sheet["doc_id"])), path, for_excel=True)

@@ -1,0 +1,62 @@
+"""Selection bias by a metadata column."""
+
+import numpy as np
+import pandas as pd
+
+from docsieve.corpus.corpus import find_column
+from docsieve.errors import InputError
+from docsieve.stats.audit_intervals import Interval
+from docsieve.stats.selection_bias import group_measures, mean_among_relevant
+from docsieve.workflows.project.auditing import Reading
+from docsieve.workflows.project.state import State
+
+_MOST_GROUPS = 20
+
+
+def selection_bias(state: State, column: str, retrieval: str) -> pd.DataFrame:
+    """Recall and share by group, and the mean of a numeric column."""
+    reading = Reading(state)
+    audit, (retrieved,) = reading.scoring(retrieval)
+    if audit is None:
+        raise InputError(f"{retrieval} used this audit's answers. Draw a new audit to check it.")
+    metadata = state.documents.set_index("doc_id").drop(columns="text").loc[reading.ids]
+    values = metadata[find_column(metadata, "The project", None, column)]
+    rows = []
+    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+        numbers = values.to_numpy(float, na_value=np.nan)
+        if not np.isnan(numbers).all():
+            as_retrieved = pd.Series(numbers[retrieved]).mean()
+            rows.append(
+                ("all", "mean", as_retrieved, *mean_among_relevant(audit, retrieved, numbers))
+            )
+    groups = _groups(values)
+    for group in groups.categories:
+        member = np.asarray(groups == group)
+        found = group_measures(audit, retrieved, member)
+        rows.append((group, "recall", np.nan, *found["recall"]))
+        rows.append((group, "share", pd.Series(member[retrieved]).mean(), *found["share"]))
+    return pd.DataFrame(rows, columns=["group", "measure", "as_retrieved", *Interval._fields])
+
+
+def _groups(values: pd.Series) -> pd.Categorical:
+    """Few values stand as they are. Many dates become years, many numbers quartiles, and of many
+    names the commonest stay."""
+    if values.nunique() > _MOST_GROUPS and not pd.api.types.is_numeric_dtype(values):
+        dates = pd.to_datetime(values.astype("string"), format="ISO8601", errors="coerce", utc=True)
+        if dates.count() == values.replace("", None).count():
+            values = dates.dt.year
+    if values.nunique() > _MOST_GROUPS and pd.api.types.is_numeric_dtype(values):
+        ranges = values.groupby(pd.qcut(values, 4, duplicates="drop"), observed=True)
+        low, high = (
+            ranges.transform(end).convert_dtypes().astype("string") for end in ("min", "max")
+        )
+        names = low + " to " + high
+    else:
+        names = values.convert_dtypes().astype("string").replace("", None)
+        names = names.where(
+            names.isin(names.value_counts().index[:_MOST_GROUPS]) | names.isna(), "(other)"
+        )
+    names = names.fillna("(missing)")
+    return pd.Categorical(
+        names, names.iloc[np.argsort(values.rank().to_numpy(float, na_value=np.inf))].unique()
+    )

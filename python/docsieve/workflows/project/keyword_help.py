@@ -1,0 +1,89 @@
+"""How each keyword is doing, and which terms to try next. Audit answers are never used."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from docsieve.errors import InputError
+from docsieve.features.encoder import choose_encoder
+from docsieve.features.languages import resolve_language, stop_words
+from docsieve.features.tokens import is_number, is_punctuation
+from docsieve.features.word_vectors import word_vectors
+from docsieve.methods.expansion import Neighbours
+from docsieve.methods.query import Query, Term, matches, parse, show, wanted_terms
+from docsieve.workflows.project.state import State
+
+_TRAINING = {"dimensions": 100, "window": 6, "min_count": 5, "glove_epochs": 15}
+
+
+def _query(state: State, keywords: str | Sequence[str] | None) -> Query:
+    keywords = state.settings.keywords if keywords is None else keywords
+    if keywords is None:
+        raise InputError("The project has no keywords. Give some with keywords=.")
+    return parse(keywords)
+
+
+def _labels(state: State) -> np.ndarray:
+    return state.firm_labels(with_audit=False).astype(float).reindex(state.ids).to_numpy()
+
+
+def _record(hits: np.ndarray, others: np.ndarray, labels: np.ndarray) -> dict[str, float]:
+    answers = pd.Series(labels[hits]).dropna()
+    return {
+        "hits": int(hits.sum()),
+        "only_hits": int((hits & ~others).sum()),
+        "labelled": len(answers),
+        "relevant": int(answers.sum()),
+        "precision": answers.mean(),
+    }
+
+
+def keyword_table(state: State, keywords: str | Sequence[str] | None) -> pd.DataFrame:
+    """A row for each keyword."""
+    terms = dict.fromkeys(wanted_terms(_query(state, keywords)))
+    hits, labels = {term: matches(term, state.index) for term in terms}, _labels(state)
+    n_terms = sum(hits.values())
+    rows = [{"term": show(t), **_record(own, n_terms - own > 0, labels)} for t, own in hits.items()]
+    return pd.DataFrame(rows)
+
+
+def suggestions(state: State, keywords: str | Sequence[str] | None, n: int) -> pd.DataFrame:
+    """Up to ``n`` terms from missed relevant documents, and ``n`` near the keywords."""
+    query, labels, tokens = _query(state, keywords), _labels(state), state.index.tokens
+    found, language = matches(query, state.index), resolve_language(state.settings.language, tokens)
+
+    # Words in several missed documents, by how much likelier they are there than anywhere.
+    present, missed = tokens.counts() > 0, (labels == 1) & ~found
+    among_missed = present[missed].sum(axis=0)
+    lift = among_missed / max(missed.sum(), 1) / present.mean(axis=0)
+    merit = np.where(among_missed > 1, among_missed * np.log(np.maximum(lift, 1)), 0)
+    from_missed = [tokens.vocabulary[code] for code in np.argsort(-merit)[: (merit > 0).sum()]]
+
+    encoder = choose_encoder(state.settings.encoder, language)
+    source = "encoder" if encoder else "glove"
+    vectors = word_vectors(
+        source, tokens, vectors=None, encoder=encoder, seed=state.settings.seed, **_TRAINING
+    )
+    near = (
+        Neighbours(vectors, state.index, 3 * n).table(query).sort_values("cosine", ascending=False)
+    )
+
+    rows: list[dict[str, object]] = []
+    for origin, words in (
+        ("missed documents", from_missed),
+        ("vectors", near["neighbour"].unique()),
+    ):
+        useful = (
+            {
+                "term": word,
+                "source": origin,
+                **_record(matches(Term.of(word), state.index), found, labels),
+            }
+            for word in words
+            if not (word in stop_words(language) or is_punctuation(word) or is_number(word))
+        )
+        rows += islice((row for row in useful if row["only_hits"]), n)
+    columns = ["term", "source", "hits", "only_hits", "labelled", "relevant", "precision"]
+    return pd.DataFrame(rows, columns=columns)

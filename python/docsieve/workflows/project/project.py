@@ -1,0 +1,310 @@
+"""`Project`: from an unlabelled corpus to a selection whose recall is known."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from docsieve.corpus.corpus import Corpus, as_texts, check_corpus
+from docsieve.corpus.writers import write_table
+from docsieve.errors import InputError, check_choice, listing
+from docsieve.features.languages import LANGUAGES
+from docsieve.methods.query import parse
+from docsieve.progress import say
+from docsieve.stats.agreement import krippendorff_alpha
+from docsieve.store.project import ProjectStore
+from docsieve.store.study import Study
+from docsieve.workflows.project import auditing, batches, keyword_help
+from docsieve.workflows.project.bias import selection_bias
+from docsieve.workflows.project.export import export_table
+from docsieve.workflows.project.labels import Answers, read_entries, tally
+from docsieve.workflows.project.retrievals import freeze
+from docsieve.workflows.project.state import ProjectSettings, State
+from docsieve.workflows.project.stopping import StopSignal, stop_signal
+from docsieve.workflows.validation import validated
+
+_AS_GIVEN = {"relevant": True, "irrelevant": False, "unsure": "unsure"}
+
+
+class Project:
+    """A corpus with its labels, frozen retrievals and audits, all kept in one folder.
+
+    Get one from `Project.create` or `Project.open`. Every change is stored before its call
+    returns, and several processes may work on a project at once.
+    """
+
+    def __init__(self, store: ProjectStore) -> None:
+        self.folder = store.study.folder
+        self._store, self._loaded = store, State(store)
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | Path,
+        corpus: Corpus,
+        keywords: str | Sequence[str] | None = None,
+        *,
+        description: str | None = None,
+        examples: str | Sequence[str] | None = None,
+        instructions: str = "",
+        strategy: str = "uncertainty",
+        overlap: float = 0.0,
+        encoder: str | Path | None = "auto",
+        omega: float = 1.0,
+        language: str = "auto",
+        seed: int = 0,
+    ) -> Self:
+        """Start a project. The corpus's own labels stay out, until given to `add_labels`.
+
+        Parameters
+        ----------
+        keywords, description, examples, encoder, omega, language : as in `Hybrid`.
+        instructions : shown to coders, and in the report.
+        strategy : how batches are chosen, as in `LearningLoop`.
+        overlap : the share of documents that a second coder labels too.
+        """
+        check_corpus(corpus)
+        check_choice("language", language, LANGUAGES)
+        if keywords is not None:
+            parse(keywords)
+        keywords, examples = (
+            given if given is None or isinstance(given, str) else as_texts(given)
+            for given in (keywords, examples)
+        )
+        given = {
+            "keywords": keywords,
+            "description": description,
+            "examples": examples,
+            "instructions": instructions,
+            "strategy": strategy,
+            "overlap": overlap,
+            "encoder": str(encoder),
+            "omega": omega,
+            "language": language,
+            "seed": seed,
+        }
+        settings = validated(ProjectSettings, given).model_dump()
+        store = ProjectStore(Study(folder, create=True))
+        store.create(corpus, settings)
+        return cls(store)
+
+    @classmethod
+    def open(cls, folder: str | Path) -> Self:
+        """Open a project's folder."""
+        return cls(ProjectStore(Study(folder)))
+
+    @property
+    def _state(self) -> State:
+        if self._store.n_documents() != len(self._loaded.ids):
+            self._loaded = State(self._store)
+        return self._loaded
+
+    def __repr__(self) -> str:
+        return f"<Project {self.folder}: {self.describe()}>"
+
+    def describe(self) -> str:
+        """Count documents and labels in one line."""
+        labels = tally(self._state.log.standing())["label"]
+        return (
+            f"{len(self._state.ids):,} documents; {len(labels):,} labelled, of which "
+            f"{labels.sum():,.0f} relevant and {labels.isna().sum():,} unsure or disputed"
+        )
+
+    def settings(self) -> dict[str, Any]:
+        """What the project was created with."""
+        return self._loaded.settings.model_dump()
+
+    def documents(self) -> pd.DataFrame:
+        """``doc_id``, ``text`` and the metadata."""
+        return self._state.documents.copy()
+
+    def add_documents(self, corpus: Corpus) -> None:
+        """Add documents with new ids. Frozen retrievals and audits do not cover them."""
+        check_corpus(corpus)
+        self._store.add_documents(corpus)
+
+    def next_batch(
+        self, n: int = 25, *, coder: str = "", strategy: str | None = None
+    ) -> pd.DataFrame:
+        """The documents to label next: ``doc_id`` and ``text``.
+
+        A named coder's batch is kept from other coders until that coder asks for another.
+        """
+        state = self._state
+        return state.show(batches.training_batch(state, n, coder.strip(), strategy))
+
+    def write_sheet(self, batch: pd.DataFrame, path: str | Path, *, coder: str = "") -> Path:
+        """Write a batch as XLSX or CSV, for `add_labels` to read back once it is filled in."""
+        return batches.write_sheet(batch, path, coder)
+
+    def add_labels(
+        self,
+        labels: Answers,
+        coder: str = "",
+        *,
+        note: str = "",
+        id: str = "doc_id",
+        label: str = "label",
+    ) -> int:
+        """Store labels and return their number. A row that cannot be read refuses them all.
+
+        Parameters
+        ----------
+        labels : True, False or ``"unsure"`` by id; or a labelled `Corpus`; or a data frame or a
+            file with the ``id`` and ``label`` columns, and perhaps ``note`` and ``coder``. Rows
+            with an empty label are passed over. A coder's later label replaces the earlier.
+        coder, note : for the rows that have none of their own.
+        """
+        return self._append("label", labels, coder, note, id, label)
+
+    def settle(
+        self,
+        labels: Answers,
+        coder: str = "",
+        *,
+        note: str = "",
+        id: str = "doc_id",
+        label: str = "label",
+    ) -> int:
+        """Store final labels, which overrule the coders' own and leave `agreement` as it was."""
+        return self._append("settle", labels, coder, note, id, label)
+
+    def _append(
+        self, kind: str, labels: Answers, coder: str, note: str, id: str, label: str
+    ) -> int:
+        state = self._state
+        entries = read_entries(labels, state.documents["doc_id"], id, label, note)
+        entries["coder"] = entries["coder"].replace("", coder.strip())
+        state.log.append(kind, entries)
+        return len(entries)
+
+    def undo(self, coder: str = "") -> list[str]:
+        """Withdraw what this coder last added or settled, and return those ids."""
+        log = self._state.log
+        if not (undone := log.undo(coder.strip())):
+            coders = listing(f'"{name}"' for name in log.standing()["coder"].unique()) or "no one"
+            raise InputError(
+                f'"{coder}" has nothing to undo. Labels are from {coders}; see coder=.'
+            )
+        return undone
+
+    def labels(self) -> pd.DataFrame:
+        """The standing labels: ``doc_id``, ``label``, ``coder``, ``note``, ``kind`` (``label`` or
+        ``settle``), the ``audit`` answered, the strategy that it was ``shown_by``, and ``time``."""
+        standing = self._state.log.standing()
+        return standing.assign(label=standing["label"].map(_AS_GIVEN).astype(object))
+
+    def disagreements(self) -> pd.DataFrame:
+        """Unsettled documents that coders differ on: ``doc_id``, ``text`` and the votes."""
+        votes = tally(self._state.log.standing())
+        votes = votes.query("relevant > 0 and irrelevant > 0 and not settled")
+        return self._state.show(votes.index).join(votes[["relevant", "irrelevant"]], on="doc_id")
+
+    def agreement(self) -> dict[str, float]:
+        """Krippendorff's ``alpha``, and ``n_documents`` with firm labels from several coders."""
+        votes = tally(self._state.log.standing())
+        yes, no = (votes[kind].to_numpy(int) for kind in ("relevant", "irrelevant"))
+        return {"alpha": krippendorff_alpha(yes, no), "n_documents": int(np.sum(yes + no > 1))}
+
+    def keyword_table(self, keywords: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """Each keyword's ``hits``, the ``only_hits`` that no other has, and precision so far."""
+        return keyword_help.keyword_table(self._state, keywords)
+
+    def suggest_terms(
+        self, keywords: str | Sequence[str] | None = None, n: int = 10
+    ) -> pd.DataFrame:
+        """Terms from relevant documents that the query misses, and terms near its keywords."""
+        return keyword_help.suggestions(self._state, keywords, n)
+
+    def stop_signal(self, recall_target: float = 0.95) -> StopSignal:
+        """Whether to stop labelling. ``recall_target`` applies to reading most likely first."""
+        return stop_signal(self._state, recall_target)
+
+    def retrieve(
+        self,
+        method: Any = "learner",
+        name: str | None = None,
+        *,
+        use_labels: bool = True,
+        use_audit: bool = False,
+    ) -> pd.DataFrame:
+        """Freeze a retrieval under a name, and return ``doc_id``, ``score`` and ``relevant``.
+
+        Parameters
+        ----------
+        method : ``learner``, ``keywords``, any docsieve classifier, or predictions made
+            elsewhere: a dict by id, or a data frame or file with ``doc_id``, ``relevant`` and
+            perhaps ``score``.
+        use_labels : let a document's own label overrule the prediction.
+        use_audit : learn from audit answers too. That audit then cannot score this retrieval.
+        """
+        state = self._state
+        frozen = self.frozen(freeze(state, method, name, use_labels, use_audit))
+        if use_labels:
+            labels = state.firm_labels(with_audit=True)
+            frozen["relevant"] = state.overruled(frozen["relevant"].to_numpy(), labels)
+        return frozen
+
+    def frozen(self, name: str = "learner") -> pd.DataFrame:
+        """A retrieval exactly as it was frozen, which is what an audit scores."""
+        return self._store.retrieval(name).drop(columns="used")
+
+    def retrievals(self) -> pd.DataFrame:
+        """The frozen retrievals, with their sizes, settings and software versions."""
+        stored = self._store.retrievals()
+        return stored.drop(columns="about").join(pd.DataFrame(stored["about"].tolist()))
+
+    def audit_widths(self, sizes: int | Sequence[int] = (200, 400, 800)) -> pd.DataFrame:
+        """For each ``size`` of audit, the widths to expect for ``recall`` and ``precision``."""
+        return auditing.widths(self._state, np.atleast_1d(sizes).tolist())
+
+    def draw_audit(self, n: int = 400, seed: int = 0, *, new: bool = False) -> pd.DataFrame:
+        """Draw ``n`` documents, or ``n`` more, and return those still to answer by `add_labels`.
+
+        The learner and the project's keywords are frozen first, unless they already are. ``new``
+        starts another audit in place of extending the latest.
+        """
+        state = self._state
+        return state.show(auditing.draw(state, n, seed, new))
+
+    def audit_batch(self, coder: str = "") -> pd.DataFrame:
+        """The audit's documents that are unanswered, or due a second opinion from this coder."""
+        return self._state.show(batches.audit_batch(self._state, coder.strip()))
+
+    def audit_summary(self) -> dict[str, Any] | None:
+        """The latest audit's counts, the relevant ``found`` ids and its ``notes``; None if none."""
+        return auditing.Reading(self._state).summary() if len(self._store.draws()) else None
+
+    def estimate(self) -> pd.DataFrame:
+        """Each retrieval's ``recall``, ``precision`` and ``f1``, and the number ``relevant`` in the
+        corpus: ``retrieval``, ``measure``, ``estimate``, and a 95% interval ``low`` to ``high``."""
+        reading = auditing.Reading(self._state)
+        for note in reading.notes():
+            say(note)
+        return reading.estimates()
+
+    def differences(self) -> pd.DataFrame:
+        """Paired differences, ``first`` less ``second``, with 95% intervals."""
+        return auditing.Reading(self._state).differences()
+
+    def selection_bias(self, column: str, retrieval: str = "learner") -> pd.DataFrame:
+        """By ``group`` of a metadata column: its ``recall``, and its ``share`` of the relevant
+        documents ``as_retrieved`` and corrected; for a numeric column, also the ``mean``."""
+        return selection_bias(self._state, column, retrieval)
+
+    def to_pandas(self, retrieval: str = "learner") -> pd.DataFrame:
+        """Every document with its prediction, label, inclusion probability and metadata."""
+        return export_table(self._state, retrieval)
+
+    def export(
+        self, path: str | Path, retrieval: str = "learner", *, relevant_only: bool = False
+    ) -> Path:
+        """Write `to_pandas` as CSV, XLSX or Parquet."""
+        table = self.to_pandas(retrieval)
+        return write_table(table[table["relevant"].fillna(False)] if relevant_only else table, path)
+
+    def export_labels(self, path: str | Path) -> Path:
+        """Write the standing labels. This needs no model and no cache."""
+        return write_table(self._state.log.standing(), path)

@@ -1,0 +1,116 @@
+"""Running any method over a project's documents, and freezing what it retrieves."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from docsieve.corpus.corpus import find_column, find_optional_column
+from docsieve.corpus.labels import parse_labels
+from docsieve.errors import InputError, listing
+from docsieve.methods.base import Learner, Retriever
+from docsieve.methods.keywords import Keywords
+from docsieve.methods.loop import LearningLoop
+from docsieve.methods.query import parse, show
+from docsieve.methods.topics.rule import TopicRule
+from docsieve.workflows.project.labels import as_table, known_ids
+from docsieve.workflows.project.state import State
+from docsieve.workflows.versions import software_versions
+
+_NAMES = {"Keywords": "keywords", "ExpandedKeywords": "expansion", "TopicRule": "topics"}
+
+
+def freeze(state: State, method: Any, name: str | None, use_labels: bool, use_audit: bool) -> str:
+    """Store the method's retrieval and return its name."""
+    labels = state.firm_labels(with_audit=use_audit)
+    learns = False
+    if isinstance(method, str) and method == "keywords":
+        if state.settings.keywords is None:
+            raise InputError("The project has no keywords. Give a query to retrieve by.")
+        method = Keywords(state.settings.keywords)
+    if isinstance(method, str) and method == "learner":
+        _require_both_classes(labels)
+        loop = state.loop(labels)
+        kind, learns, about = "learner", True, _describe(loop.learner)
+        scores, predictions = loop.scores(), loop.margins() > 0
+    elif isinstance(method, Retriever):
+        kind = _NAMES.get(type(method).__name__, type(method).__name__.lower())
+        method, scores, predictions, learns = _run(state, method, labels)
+        about = _describe(method)
+    else:
+        kind, about = "external", {}
+        scores, predictions = _read_predictions(state, method)
+
+    columns = {
+        "doc_id": state.ids,
+        "score": scores,
+        "relevant": state.overruled(predictions, labels) if use_labels else predictions,
+        "used": state.ids.isin(labels.index) & (use_labels or learns),
+    }
+    table = pd.DataFrame(columns)
+    about |= {
+        "n_retrieved": int(table["relevant"].sum()),
+        "n_labels": int(table["used"].sum()),
+        "use_labels": use_labels,
+        "versions": software_versions(),
+    }
+    state.store.freeze(name or kind, kind, about, table)
+    return name or kind
+
+
+def _require_both_classes(labels: pd.Series) -> None:
+    if labels.nunique() < 2:
+        raise InputError(
+            f"Learning needs relevant and irrelevant labels; there are {labels.sum()} and "
+            f"{len(labels) - labels.sum()}. Label more, or retrieve by keywords."
+        )
+
+
+def _run(
+    state: State, method: Retriever, labels: pd.Series
+) -> tuple[Retriever, np.ndarray, np.ndarray, bool]:
+    """The fitted method, its scores and predictions, and whether it learnt from the labels."""
+    rows = state.ids.get_indexer(labels.index)
+    if isinstance(method, Learner):  # always afresh, so that it is known which labels it saw
+        _require_both_classes(labels)
+        loop = LearningLoop(clone(method), state.texts)
+        loop.teach(rows, labels.to_numpy(bool))
+        return loop.learner, loop.scores(), loop.margins() > 0, True
+    if not hasattr(method, "classes_"):
+        method = clone(method).fit(state.texts)
+    searches = isinstance(method, TopicRule) and not method.topics_
+    if isinstance(method, TopicRule) and searches:
+        _require_both_classes(labels)
+        method.search([state.texts[row] for row in rows], labels.to_numpy(bool))
+    scores = method.decision_function(state.texts)
+    return method, scores, scores > 0, searches
+
+
+def _describe(method: Retriever) -> dict[str, Any]:
+    about: dict[str, Any] = {"settings": {k: str(v) for k, v in method.get_params().items()}}
+    for name in ("query", "topics", "threshold", "cutoff", "encoder"):
+        if hasattr(method, f"{name}_"):
+            about[name] = getattr(method, f"{name}_")
+    if isinstance(method, Keywords):
+        about["query"] = show(parse(method.keywords))
+    return about
+
+
+def _read_predictions(state: State, predictions: Any) -> tuple[np.ndarray, np.ndarray]:
+    table, source = as_table(predictions, ["doc_id", "relevant"])
+    ids = known_ids(table, source, "doc_id", state.documents["doc_id"])
+    if ids.duplicated().any():
+        rows = listing(ids.index[ids.duplicated(keep=False)])
+        raise InputError(f"Rows {rows} of {source} repeat ids. Give each document one prediction.")
+    column = table[find_column(table, source, None, "relevant")]
+    relevant = parse_labels(column, where=f'Column "relevant" of {source}', offer_positive=False)
+    score = find_optional_column(table, "score")
+    scores = relevant if score is None else pd.to_numeric(table[score], errors="coerce")
+    relevant, scores = (values.set_axis(ids).reindex(state.ids) for values in (relevant, scores))
+    if relevant.isna().any():
+        raise InputError(
+            f"No prediction in {source} for the ids {listing(state.ids[relevant.isna()])}. "
+            "Give one for every document."
+        )
+    return scores.to_numpy(float, na_value=np.nan), relevant.to_numpy(bool)

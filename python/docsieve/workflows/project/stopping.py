@@ -1,0 +1,60 @@
+"""Whether more labels are likely to be worth giving."""
+
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from docsieve.errors import InputError
+from docsieve.stats.stopping import missed_target_p, overlap
+from docsieve.workflows.project.labels import for_training
+from docsieve.workflows.project.state import State
+
+_STEP = 25
+_N_STEPS = 3
+_LEAST_OF_A_KIND = 20
+_STABLE = 0.95
+_LEVEL = 0.05
+
+
+class StopSignal(NamedTuple):
+    """``stop``, why in words, and the figure behind it: ``stability`` or ``p_value``."""
+
+    stop: bool
+    message: str
+    stability: float = np.nan
+    p_value: float = np.nan
+
+
+def stop_signal(state: State, recall_target: float) -> StopSignal:
+    """The recall test after reading most likely first, else the stability of the selection."""
+    if not 0 < recall_target < 1:
+        raise InputError(f"recall_target= must lie between 0 and 1; got {recall_target}.")
+    labels = state.firm_labels(with_audit=False)
+    shown_by = for_training(state.log.standing()).drop_duplicates("doc_id").set_index("doc_id")
+    latest_first = shown_by["shown_by"].loc[labels.index[::-1]]
+    if n_ranked := len(list(takewhile(lambda strategy: strategy == "most-likely", latest_first))):
+        p = missed_target_p(labels.to_numpy(), len(state.ids), recall_target, n_ranked)
+        advice = (
+            "You can stop: reading has"
+            if p < _LEVEL
+            else "Keep reading: it has not been shown to have"
+        )
+        message = f"{advice} found {recall_target:.0%} of the relevant documents (p = {p:.3f})."
+        return StopSignal(p < _LEVEL, message, p_value=p)
+
+    first = len(labels) - _N_STEPS * _STEP
+    # A learner that has seen few relevant documents retrieves next to nothing, and does so stably.
+    if first < _STEP or min(labels.sum(), (~labels).sum()) < _LEAST_OF_A_KIND:
+        needed = f"{(_N_STEPS + 1) * _STEP} labels, with {_LEAST_OF_A_KIND} of each kind"
+        return StopSignal(False, f"Keep labelling: judging needs at least {needed}.")
+    so_far = (labels.iloc[:n] for n in range(first, len(labels) + 1, _STEP))
+    selections = [state.overruled(state.loop(some).margins() > 0, some) for some in so_far]
+    stability = float(np.mean([overlap(a, b) for a, b in pairwise(selections)]))
+    change = f"lately, {_STEP} more labels have changed {1 - stability:.1%} of the selection"
+    if stability >= _STABLE:
+        message = f"You can stop: {change}. Only an audit can say how much it misses."
+        return StopSignal(True, message, stability)
+    return StopSignal(
+        False, f"Keep labelling: {change}; aim for under {1 - _STABLE:.0%}.", stability
+    )
