@@ -16,8 +16,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def test_the_examples_run(page, small, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     news = small.to_pandas().rename(columns={"text": "body", "topics": "topic"})
-    news[["body", "topic"]].to_csv("news.csv", index=False)
-    names = {}
+    news[["body", "topic", "outlet"]].to_csv("news.csv", index=False)
+    truth = small.labels.set_axis(small.ids)
+    names = {"read_and_label": lambda batch: truth[batch["doc_id"]]}
     exec("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), names)
     assert "ds" in names
 
