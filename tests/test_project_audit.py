@@ -42,7 +42,7 @@ def figures(project, name="learner"):
 def test_auditing_everything_gives_the_truth(project, truth, synthetic):
     answer(project, truth, 5000)
     recalls = {}
-    for name in ("learner", "keywords"):
+    for name in ("learner", "keywords-alone"):
         found = project.frozen(name)["relevant"].to_numpy()
         tp = (found & truth).sum()
         recalls[name] = tp / truth.sum()
@@ -55,10 +55,10 @@ def test_auditing_everything_gives_the_truth(project, truth, synthetic):
         for end in ("low", "estimate", "high"):
             assert figures(project, name)[end].tolist() == pytest.approx(expected)
     assert project.differences()["low"][0] == pytest.approx(
-        recalls["learner"] - recalls["keywords"]
+        recalls["learner"] - recalls["keywords-alone"]
     )
     frame = synthetic.to_pandas().assign(found=found).query("label")
-    coast = project.selection_bias("outlet", "keywords").query("group == 'coast'")
+    coast = project.selection_bias("outlet", "keywords-alone").query("group == 'coast'")
     expected = [
         frame.query("outlet == 'coast'")["found"].mean(),
         (frame["outlet"] == "coast").mean(),
@@ -104,7 +104,7 @@ def test_the_learner_never_sees_audit_answers(project, truth):
     after = project.retrieve().set_index("doc_id")
     np.testing.assert_array_equal(after["score"], before["score"])
     assert after["relevant"][audit["doc_id"]].equals(truth[audit["doc_id"]])
-    assert project.retrievals()["name"].tolist() == ["learner", "keywords"]
+    assert project.retrievals()["name"].tolist() == ["learner", "keywords-alone"]
     assert not set(project.next_batch(500)["doc_id"]) & set(audit["doc_id"])
 
 
@@ -157,9 +157,24 @@ def test_every_kind_of_method_freezes_and_labels_overrule_it(project, truth, tmp
         project.retrieve({"1": True})
 
 
+def test_the_bare_query_is_frozen_and_group_recalls_bracket_the_whole(project, truth, synthetic):
+    answer(project, truth, 300)
+    bare = ds.Keywords("flood, levee").predict(synthetic)
+    np.testing.assert_array_equal(project.frozen("keywords-alone")["relevant"], bare)
+    by_year = project.selection_bias("year").query("measure == 'recall'")["estimate"]
+    assert by_year.min() <= figures(project)["estimate"]["recall"] <= by_year.max()
+
+
+def test_coders_share_an_audit(project, tmp_path):
+    project.draw_audit(100)
+    first, second = (project.audit_batch(50, coder=coder) for coder in ("ab", "cd"))
+    assert len({*first["doc_id"], *second["doc_id"]}) == 100
+    assert set(pd.read_csv(project.write_sheet(second, tmp_path / "cd.csv"))["coder"]) == {"cd"}
+
+
 def test_larger_audits_promise_narrower_intervals(project):
     widths = project.audit_widths([100, 1500])
-    assert widths["recall"][1] < widths["recall"][0] / 2
+    assert widths["recall_width"][1] < widths["recall_width"][0] / 2
     with pytest.raises(InputError, match="no audit yet"):
         project.estimate()
 
@@ -180,7 +195,7 @@ def test_in_a_browser_the_report_keeps_html_as_text_and_needs_no_network(
     page, project, truth, tmp_path
 ):
     answer(project, truth, 600)
-    path = ds.report(project, tmp_path / "report.html", ["outlet", "year"], "keywords")
+    path = ds.report(project, tmp_path / "report.html", ["outlet", "year"], "keywords-alone")
     events = []
     page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: events.append(request.url))

@@ -56,13 +56,17 @@ def test_one_bad_row_refuses_the_whole_batch(project, labels, message):
 def test_disagreements_are_left_out_until_settled(project):
     project.add_labels({"007": True, "d": True}, "ab")
     project.add_labels({"007": False, "d": True}, "cd")
-    assert project.disagreements().to_numpy().tolist() == [["007", "=1+1", 1, 1]]
+    assert project.disagreements().to_numpy().tolist() == [["007", "=1+1", "ab", "cd"]]
     assert not project.retrieve("keywords")["relevant"][0]
     before = project.agreement()
     project.settle({"007": True}, "ab")
     assert project.disagreements().empty
     assert project.retrieve("keywords")["relevant"][0]
     assert project.agreement() == before
+    copy = ds.Project.create(project.folder / "copy", ds.Corpus.from_pandas(project.documents()))
+    copy.add_labels(project.export_labels(project.folder / "labels.csv"))
+    assert copy.disagreements().empty
+    assert standing(copy) == standing(project)
 
 
 def test_an_xlsx_sheet_keeps_text_as_text_and_comes_back(project, tmp_path):

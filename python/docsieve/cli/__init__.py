@@ -17,7 +17,12 @@ from docsieve.cli.project import add, export, init, report, status
 from docsieve.cli.results import results
 from docsieve.errors import DocsieveError, QueryError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Compare methods on a labelled corpus": [compare, results, explore, demo],
     "Retrieve from an unlabelled corpus": [

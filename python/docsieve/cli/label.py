@@ -17,6 +17,7 @@ from docsieve.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+_BATCH = 25
 _KEYS = {"y": True, "n": False, "u": "unsure"}
 _PROMPT = "y relevant, n not, u unsure (a note may follow), b back, q quit"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a text must not steer the terminal
@@ -25,7 +26,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a text must not steer
 def label(
     folder: Folder,
     coder: Annotated[str, Option(help="Your name or initials.")] = "",
-    size: Annotated[int, Option(min=1, help="Documents in a training batch.")] = 25,
+    size: Annotated[
+        int | None,
+        Option(min=1, help="Documents in a batch.", show_default="25; on an audit sheet, all"),
+    ] = None,
     strategy: Annotated[str | None, Option(help="uncertainty, most-likely or random.")] = None,
     audit: Annotated[bool, Option("--audit", help="Answer the audit.")] = False,
     settle: Annotated[bool, Option("--settle", help="Settle disagreements.")] = False,
@@ -49,8 +53,8 @@ def label(
         if settle:
             return project.disagreements()
         if audit:
-            return project.audit_batch(coder)
-        return project.next_batch(size, coder=coder, strategy=strategy)
+            return project.audit_batch(size or (None if sheet else _BATCH), coder=coder)
+        return project.next_batch(size or _BATCH, coder=coder, strategy=strategy)
 
     if undo:
         typer.echo(f"Labels withdrawn: {len(project.undo(coder))}")

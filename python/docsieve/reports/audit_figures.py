@@ -23,7 +23,7 @@ def audit_intervals(estimates: pd.DataFrame) -> go.Figure:
 def bias_by_group(bias: pd.DataFrame) -> go.Figure:
     """`Project.selection_bias`: recall by group, beside the shares as retrieved and corrected."""
     recall, share = (bias[bias["measure"] == measure] for measure in ("recall", "share"))
-    figure = _panels(["Recall", "Share of the relevant documents"], len(share) + 1)
+    figure = _panels(["Recall", "Share of the relevant documents"], len(share))
     figure.add_trace(_intervals(recall, "group", showlegend=False), 1, 1)
     figure.add_trace(_intervals(share, "group", name="corrected"), 1, 2)
     as_retrieved = go.Scatter(
@@ -43,7 +43,7 @@ def _as_text(name: str) -> str:
 
 def _panels(titles: list[str], n_rows: int) -> go.Figure:
     figure = make_subplots(cols=len(titles), shared_yaxes=True, subplot_titles=titles)
-    figure.update_yaxes(type="category", autorange="reversed", automargin=True)
+    figure.update_yaxes(type="category", range=[n_rows - 0.5, -0.5], automargin=True)
     return figure.update_layout(
         height=110 + 34 * n_rows, margin={"t": 40, "b": 30, "l": 10, "r": 10}
     )

@@ -36,6 +36,11 @@ def methods_paragraph(project: Project, retrieval: str, estimates: pd.DataFrame 
         sentences.append(
             f"Of these, {audit['n_open']:,} have no firm label; the intervals allow for that."
         )
+    if audit["n_documents"] != len(project.documents()):
+        sentences.append(
+            f"The estimates cover only the {audit['n_documents']:,} documents that the corpus had "
+            "when the sample was drawn."
+        )
     rows = estimates[estimates["retrieval"] == retrieval].set_index("measure")
     if np.isnan(rows.loc["recall", "estimate"]):
         return " ".join([*sentences, "This audit gives no estimate for this retrieval."])

@@ -75,6 +75,8 @@ def _pairs(values: dict[str, Any]) -> pd.DataFrame:
     def words(value: Any) -> str:
         if isinstance(value, dict):
             return ", ".join(f"{key} {item}" for key, item in value.items() if item != "None")
+        if isinstance(value, float):
+            return f"{value:.3g}"
         return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
     rows = [(name, words(value)) for name, value in values.items() if value not in (None, "")]

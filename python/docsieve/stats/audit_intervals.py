@@ -21,8 +21,9 @@ DRAWS = 4000
 # With so few relevant answers, the 2.5% tails cover as little as 92% of the time.
 _QUANTILES = (0.02, 0.98)
 _SHARED_PRIOR = 0.5
-# The learner is doubted: its chances share the prior by these powers of them.
-_POWER_RELEVANT = 0.85
+# The learner's chances share the prior by these powers of them. It is surer than it should be that
+# its likeliest documents are relevant, so its chances of the opposite are flattened.
+_POWER_RELEVANT = 1.0
 _POWER_IRRELEVANT = 0.3
 _CELL_PRIOR = 0.5  # answers' worth of the learner's own rate, for cells that the sample missed
 
@@ -74,31 +75,34 @@ def intervals(
 ) -> dict[str, Interval]:
     """Intervals for functions of each side's number relevant (sides by draws) and its size.
 
-    The estimate is the median draw. The interval spans those for every way of counting each side's
-    open documents as all relevant or all not, so an unsure answer can only widen it.
+    The estimate gives each cell its answers' rate, with no prior. The interval spans those for
+    every way of counting each side's open documents as all relevant or all not, so an unsure answer
+    can only widen it.
     """
     sizes = np.bincount(sides, minlength=n_sides)
 
-    def draw(audit: Audit) -> Mapping[str, np.ndarray]:
+    def measured(audit: Audit, fill: Callable[[Cells], np.ndarray]) -> Mapping[str, np.ndarray]:
         cells = Cells(audit, sides, n_sides)
         known = np.bincount(sides[audit.seen], audit.labels[audit.seen], n_sides)
-        unseen = cells.draw(draws, np.random.default_rng(0))
+        unseen = (np.arange(n_sides)[:, None] == cells.side) @ fill(cells)
         with np.errstate(invalid="ignore", divide="ignore"):
-            return measures(
-                known[:, None] + (np.arange(n_sides)[:, None] == cells.side) @ unseen, sizes
-            )
+            return measures(known[:, None] + unseen, sizes)
 
-    usual, extremes = draw(audit), [draw(one) for one in _extremes(audit, sides, n_sides)]
-    return {name: span(usual[name], [one[name] for one in extremes]) for name in usual}
+    drawn = [
+        measured(one, lambda cells: cells.draw(draws, np.random.default_rng(0)))
+        for one in (audit, *_extremes(audit, sides, n_sides))
+    ]
+    estimates = measured(audit, lambda cells: cells.expected[:, None])
+    return {name: span(value[0], [one[name] for one in drawn]) for name, value in estimates.items()}
 
 
-def span(usual: np.ndarray, extremes: list[np.ndarray]) -> Interval:
-    """The median of the usual draws, within the widest of all the draws' intervals."""
-    defined = [draws[~np.isnan(draws)] for draws in (usual, *extremes)]
-    if not len(defined[0]):
+def span(estimate: float, sets_of_draws: list[np.ndarray]) -> Interval:
+    """The widest of the draws' intervals, stretched if need be to hold the estimate."""
+    defined = [draws[~np.isnan(draws)] for draws in sets_of_draws]
+    ends = [end for draws in defined if len(draws) for end in np.quantile(draws, _QUANTILES)]
+    if np.isnan(estimate) or not ends:
         return Interval(np.nan, np.nan, np.nan)
-    ends = np.array([np.quantile(draws, _QUANTILES) for draws in defined if len(draws)])
-    return Interval(float(np.median(defined[0])), float(ends.min()), float(ends.max()))
+    return Interval(float(estimate), float(min(*ends, estimate)), float(max(*ends, estimate)))
 
 
 def _extremes(audit: Audit, sides: np.ndarray, n_sides: int) -> Iterator[Audit]:
@@ -123,16 +127,25 @@ class Cells:
         def total(values: np.ndarray) -> np.ndarray:
             return np.bincount(cell, values, len(keys))
 
-        def prior(chance: np.ndarray, power: float) -> np.ndarray:
-            expected = total(~seen * chance**power)
-            of_side = np.bincount(self.side, expected, n_sides)[self.side]
-            own = total(chance) / total(np.ones(len(cell)))
-            return _SHARED_PRIOR * expected / np.maximum(of_side, 1e-12) + _CELL_PRIOR * own
+        learner_rate = total(chance) / total(np.ones(len(cell)))
+
+        def prior(chance: np.ndarray, rate: np.ndarray, power: float) -> np.ndarray:
+            weight = total(~seen * chance**power)
+            of_side = np.bincount(self.side, weight, n_sides)[self.side]
+            return _SHARED_PRIOR * weight / np.maximum(of_side, 1e-12) + _CELL_PRIOR * rate
 
         self.unseen = total(~seen).astype(int)
-        self.found = total(seen & (audit.labels[inside] == 1))
-        self.rejected = total(seen) - self.found
-        self.a, self.b = prior(chance, _POWER_RELEVANT), prior(1 - chance, _POWER_IRRELEVANT)
+        self.found, answered = total(seen & (audit.labels[inside] == 1)), total(seen)
+        self.rejected = answered - self.found
+        self.a = prior(chance, learner_rate, _POWER_RELEVANT)
+        self.b = prior(1 - chance, 1 - learner_rate, _POWER_IRRELEVANT)
+
+        # A cell without answers takes its stratum's rate, and a stratum without any the learner's.
+        stratum, rate = keys // n_sides, learner_rate.copy()
+        pooled = [np.bincount(stratum, count)[stratum] for count in (self.found, answered)]
+        for found, asked in (pooled, (self.found, answered)):
+            np.divide(found, asked, out=rate, where=asked > 0)
+        self.expected = self.unseen * rate
 
     def draw(self, draws: int, random: np.random.Generator) -> np.ndarray:
         """Cells by draws: the number relevant among the unseen documents."""
@@ -158,8 +171,8 @@ def score_retrieval(audit: Audit, retrieved: np.ndarray, draws: int = DRAWS) -> 
 
 def count_relevant(audit: Audit) -> Interval:
     """The number of relevant documents."""
-    sides = np.zeros(len(audit.strata), int)
-    return intervals(audit, sides, 1, lambda relevant, _: {"count": relevant[0]})["count"]
+    likely = (audit.chance > 0.5).astype(int)  # the unlikely documents need a prior of their own
+    return intervals(audit, likely, 2, lambda relevant, _: {"count": relevant.sum(axis=0)})["count"]
 
 
 def score_difference(audit: Audit, first: np.ndarray, second: np.ndarray) -> dict[str, Interval]:

@@ -25,7 +25,11 @@ def group_measures(audit: Audit, retrieved: np.ndarray, member: np.ndarray) -> d
         return {"recall": relevant[3] / own, "share": own / relevant.sum(axis=0)}
 
     found = intervals(audit, retrieved + 2 * member.astype(int), 4, measures)
-    return found | {"share": _design_based(found["share"], audit, retrieved, member)}
+    share = found["share"]
+    estimate = _design_based(audit, retrieved, member)
+    return found | {
+        "share": share._replace(estimate=float(np.clip(estimate, share.low, share.high)))
+    }
 
 
 def mean_among_relevant(audit: Audit, retrieved: np.ndarray, values: np.ndarray) -> Interval:
@@ -35,8 +39,8 @@ def mean_among_relevant(audit: Audit, retrieved: np.ndarray, values: np.ndarray)
     usual = _draw_means(audit, retrieved, values)
     above = values > np.nanmedian(usual)
     extremes = [audit.settled(guess) for guess in (above, ~above)] if audit.open.any() else []
-    interval = span(usual, [_draw_means(one, retrieved, values) for one in extremes])
-    return _design_based(interval, audit, retrieved, values)
+    draws = [usual, *(_draw_means(one, retrieved, values) for one in extremes)]
+    return span(_design_based(audit, retrieved, values), draws)
 
 
 def _draw_means(audit: Audit, retrieved: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -57,11 +61,6 @@ def _draw_means(audit: Audit, retrieved: np.ndarray, values: np.ndarray) -> np.n
         return total / (found.sum() + counts.sum(axis=0))
 
 
-def _design_based(
-    interval: Interval, audit: Audit, retrieved: np.ndarray, values: np.ndarray
-) -> Interval:
+def _design_based(audit: Audit, retrieved: np.ndarray, values: np.ndarray) -> float:
     weights = corrected_labels(audit, retrieved)
-    if weights.sum() <= 0:
-        return interval
-    estimate = np.clip(weights @ values / weights.sum(), interval.low, interval.high)
-    return interval._replace(estimate=float(estimate))
+    return float(weights @ values / weights.sum()) if weights.sum() > 0 else np.nan

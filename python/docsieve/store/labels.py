@@ -27,13 +27,13 @@ class LabelLog:
     def __init__(self, study: Study) -> None:
         self.study = study
 
-    def append(self, kind: str, entries: pd.DataFrame) -> None:
-        """Commit rows of ``doc_id``, ``label``, ``note`` and ``coder``, all or none.
+    def append(self, entries: pd.DataFrame) -> None:
+        """Commit rows of ``doc_id``, ``label``, ``note``, ``coder`` and ``kind``, all or none.
 
-        ``kind`` is ``label`` or ``settle``. Each coder's rows make one action.
+        ``kind`` is ``label`` or ``settle``. Each coder's rows of a kind make one action.
         """
         with self.study.transaction() as connection:
-            for coder, own in entries.groupby("coder", sort=False):
+            for (kind, coder), own in entries.groupby(["kind", "coder"], sort=False):
                 insert = "INSERT INTO actions VALUES (NULL, ?, ?, ?, NULL)"
                 action = connection.execute(insert, (kind, coder, now())).lastrowid
                 connection.executemany(_INSERT, own.assign(action=action).to_dict("records"))

@@ -24,7 +24,7 @@ class ProjectStore:
         with self.study.transaction() as connection:
             if connection.execute("SELECT * FROM corpus").fetchone():
                 raise StudyError(
-                    f"{self.study.folder} already holds a study. Open it, or name another folder."
+                    f"{self.study.folder} already holds work. Open it, or name another folder."
                 )
             described = (corpus.name, corpus.fingerprint(), 0)
             connection.execute("INSERT INTO corpus VALUES (?, ?, ?, NULL)", described)
@@ -94,7 +94,10 @@ class ProjectStore:
         stored = self.study.select("SELECT parquet FROM retrievals WHERE name = ?", [name])
         if stored.empty:
             names = listing(self.retrievals()["name"]) or "none yet"
-            raise InputError(f'No retrieval is frozen as "{name}". There are: {names}.')
+            raise InputError(
+                f'No retrieval is frozen as "{name}". There are: {names}. '
+                "Retrieve first, or name one with retrieval=."
+            )
         return _unpack(stored.iat[0, 0])
 
     def save_audit(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError
+from docsieve.progress import say
 from docsieve.stats.audit_design import Design, design, expected_widths
 from docsieve.stats.audit_intervals import (
     KNOWN,
@@ -22,6 +23,7 @@ from docsieve.workflows.project.retrievals import freeze
 from docsieve.workflows.project.state import State
 
 _LEAST_SIZE = 20
+_BARE_QUERY = "keywords-alone"
 _UNSCORED = dict.fromkeys(("recall", "precision", "f1"), Interval(np.nan, np.nan, np.nan))
 
 
@@ -53,10 +55,10 @@ def _check_size(n: float) -> int:
 
 def widths(state: State, sizes: Iterable[int]) -> pd.DataFrame:
     """The intervals' widths to expect, were the learner's probabilities true."""
-    sizes = [_check_size(size) for size in sizes]
     known, chance, groups = before_an_audit(state)
+    sizes = dict.fromkeys(min(_check_size(size), int(np.isnan(known).sum())) for size in sizes)
     rows = [{"size": n, **expected_widths(known, chance, groups, n)} for n in sizes]
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).rename(columns={name: f"{name}_width" for name in _UNSCORED})
 
 
 def draw(state: State, n: int, seed: int, new: bool) -> list[str]:
@@ -90,10 +92,12 @@ def _freeze_the_usual(state: State) -> None:
     frozen = set(state.store.retrievals()["name"])
     if "learner" not in frozen and state.firm_labels(with_audit=False).nunique() == 2:
         frozen.add(freeze(state, "learner", None, use_labels=True, use_audit=False))
-    if "keywords" not in frozen and state.settings.keywords is not None:
-        frozen.add(freeze(state, "keywords", None, use_labels=True, use_audit=False))
+    if _BARE_QUERY not in frozen and state.settings.keywords is not None:
+        frozen.add(freeze(state, "keywords", _BARE_QUERY, use_labels=False, use_audit=False))
     if not frozen:
         raise InputError("There is nothing to audit yet. Label some documents, then retrieve.")
+    if "learner" not in frozen:
+        say("No learner is frozen yet. An audit tells more if it is drawn after the labelling.")
 
 
 def latest_items(state: State) -> pd.DataFrame:
@@ -170,6 +174,7 @@ class Reading:
         """Counts of documents, the ids that were found relevant, and the notes."""
         audit = self.audit
         return {
+            "n_documents": len(self.ids),
             "n_drawn": int(audit.drawn.sum()),
             "n_open": int((audit.open & audit.drawn).sum()),
             "n_unlabelled": int((audit.strata != KNOWN).sum()),
@@ -195,5 +200,11 @@ class Reading:
                 notes.append(
                     f"{name} used labels given after the audit was drawn. Its recall is likely to "
                     "be understated until there is a new audit."
+                )
+        for row in self._store.retrievals().itertuples():
+            if row.method in ("keywords", "expansion", "external") and row.about["n_labels"]:
+                notes.append(
+                    f"{row.name} is scored with the help of {row.about['n_labels']:,} labels, "
+                    "which overrule its predictions."
                 )
         return notes

@@ -31,11 +31,18 @@ def training_batch(state: State, n: int, coder: str, strategy: str | None) -> li
     return ids
 
 
-def audit_batch(state: State, coder: str) -> list[str]:
-    """What the latest audit still needs from a coder, in its shuffled order."""
+def audit_batch(state: State, n: int | None, coder: str) -> list[str]:
+    """What the latest audit still needs from a coder, in its shuffled order.
+
+    Of ``n`` documents, those in other coders' batches come only if there are no others.
+    """
     ids, standing = latest_items(state)["doc_id"], state.log.standing()
-    due = [*unanswered(state), *_second_opinions(state, standing, coder)]
-    return ids[ids.isin(due)].tolist()
+    due = ids[ids.isin([*unanswered(state), *_second_opinions(state, standing, coder)])]
+    if n is not None:
+        free = due[~due.isin(state.log.with_others(coder))]
+        due = (free if len(free) else due).head(int(n))
+        state.log.hand_out(coder, due.tolist(), "audit")
+    return due.tolist()
 
 
 def write_sheet(batch: pd.DataFrame, path: str | Path, coder: str) -> Path:
@@ -44,5 +51,7 @@ def write_sheet(batch: pd.DataFrame, path: str | Path, coder: str) -> Path:
         raise InputError(
             f"{path} exists, and may hold labels. Name a new file, or delete it first."
         )
-    sheet = batch[["doc_id", "text"]].assign(label="", note="", coder=coder)
+    sheet = batch[["doc_id", "text"]].assign(
+        label="", note="", coder=coder or batch.attrs.get("coder", "")
+    )
     return write_table(sheet.assign(key=sheet_keys(sheet["doc_id"])), path, for_excel=True)

@@ -46,11 +46,13 @@ def _groups(values: pd.Series) -> pd.Categorical:
         if dates.count() == values.replace("", None).count():
             values = dates.dt.year
     if values.nunique() > _MOST_GROUPS and pd.api.types.is_numeric_dtype(values):
-        ranges = values.groupby(pd.qcut(values, 4, duplicates="drop"), observed=True)
-        low, high = (
-            ranges.transform(end).convert_dtypes().astype("string") for end in ("min", "max")
-        )
-        names = low + " to " + high
+        quarters = (values.rank(method="min") - 1) * 4 // values.count()  # ties stay together
+        low, high = (values.groupby(quarters).transform(end) for end in ("min", "max"))
+        spans = [
+            f"{a:g}" if a == b else f"{a:g} to {b:g}"
+            for a, b in zip(low.fillna(0), high.fillna(0), strict=True)
+        ]
+        names = pd.Series(spans, values.index, "string").mask(values.isna())
     else:
         names = values.convert_dtypes().astype("string").replace("", None)
         names = names.where(

@@ -54,16 +54,16 @@ def known_ids(table: pd.DataFrame, source: str, id: str, doc_ids: pd.Series) -> 
 def read_entries(
     answers: Answers, doc_ids: pd.Series, id: str, label: str, note: str
 ) -> pd.DataFrame:
-    """``doc_id``, ``label``, ``note`` and any ``coder`` of each row that has a label."""
+    """``doc_id``, ``label``, ``note``, ``coder`` and ``kind`` of each row that has a label."""
     table, source = as_table(answers, [id, label])
     entries = pd.DataFrame({"doc_id": known_ids(table, source, id, doc_ids)})
     entries["label"] = parse_answers(table[find_column(table, source, "label", label)], source)
-    for name, default in (("note", note), ("coder", "")):
+    for name, default in (("note", note), ("coder", ""), ("kind", "")):
         column = find_optional_column(table, name)
         given = "" if column is None else table[column].astype("string").fillna("").str.strip()
         entries[name] = pd.Series(given, entries.index, "string").replace("", default)
     entries = entries.dropna(subset="label")
-    kinds = entries.groupby(["doc_id", "coder"])["label"].transform("nunique")
+    kinds = entries.groupby(["doc_id", "coder", "kind"])["label"].transform("nunique")
     if (kinds > 1).any():
         raise InputError(
             f"Nothing was stored: rows {listing(entries.index[kinds > 1])} of {source} give a "

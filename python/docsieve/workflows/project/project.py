@@ -133,7 +133,7 @@ class Project:
         A named coder's batch is kept from other coders until that coder asks for another.
         """
         state = self._state
-        return state.show(batches.training_batch(state, n, coder.strip(), strategy))
+        return state.show(batches.training_batch(state, n, coder.strip(), strategy), coder)
 
     def write_sheet(self, batch: pd.DataFrame, path: str | Path, *, coder: str = "") -> Path:
         """Write a batch as XLSX or CSV, for `add_labels` to read back once it is filled in."""
@@ -177,7 +177,9 @@ class Project:
         state = self._state
         entries = read_entries(labels, state.documents["doc_id"], id, label, note)
         entries["coder"] = entries["coder"].replace("", coder.strip())
-        state.log.append(kind, entries)
+        state.log.append(
+            entries.assign(kind=entries["kind"].where(entries["kind"] == "settle", kind))
+        )
         return len(entries)
 
     def undo(self, coder: str = "") -> list[str]:
@@ -197,10 +199,16 @@ class Project:
         return standing.assign(label=standing["label"].map(_AS_GIVEN).astype(object))
 
     def disagreements(self) -> pd.DataFrame:
-        """Unsettled documents that coders differ on: ``doc_id``, ``text`` and the votes."""
-        votes = tally(self._state.log.standing())
-        votes = votes.query("relevant > 0 and irrelevant > 0 and not settled")
-        return self._state.show(votes.index).join(votes[["relevant", "irrelevant"]], on="doc_id")
+        """Unsettled documents that coders differ on: ``doc_id``, ``text``, and who says what."""
+        state = self._state
+        standing = state.log.standing()
+        table = state.show(
+            tally(standing).query("relevant > 0 and irrelevant > 0 and not settled").index
+        )
+        for kind in ("relevant", "irrelevant"):
+            coders = standing[standing["label"] == kind].groupby("doc_id")["coder"].agg(", ".join)
+            table[kind] = table["doc_id"].map(coders)
+        return table
 
     def agreement(self) -> dict[str, float]:
         """Krippendorff's ``alpha``, and ``n_documents`` with firm labels from several coders."""
@@ -257,21 +265,25 @@ class Project:
         return stored.drop(columns="about").join(pd.DataFrame(stored["about"].tolist()))
 
     def audit_widths(self, sizes: int | Sequence[int] = (200, 400, 800)) -> pd.DataFrame:
-        """For each ``size`` of audit, the widths to expect for ``recall`` and ``precision``."""
+        """For each ``size`` of audit, the ``recall_width`` and ``precision_width`` to expect."""
         return auditing.widths(self._state, np.atleast_1d(sizes).tolist())
 
     def draw_audit(self, n: int = 400, seed: int = 0, *, new: bool = False) -> pd.DataFrame:
         """Draw ``n`` documents, or ``n`` more, and return those still to answer by `add_labels`.
 
-        The learner and the project's keywords are frozen first, unless they already are. ``new``
+        The learner and ``keywords-alone`` are frozen first, unless they already are. ``new``
         starts another audit in place of extending the latest.
         """
         state = self._state
         return state.show(auditing.draw(state, n, seed, new))
 
-    def audit_batch(self, coder: str = "") -> pd.DataFrame:
-        """The audit's documents that are unanswered, or due a second opinion from this coder."""
-        return self._state.show(batches.audit_batch(self._state, coder.strip()))
+    def audit_batch(self, n: int | None = None, *, coder: str = "") -> pd.DataFrame:
+        """The audit's documents that are unanswered, or due a second opinion from this coder.
+
+        With ``n``, named coders get different ones.
+        """
+        state = self._state
+        return state.show(batches.audit_batch(state, n, coder.strip()), coder)
 
     def audit_summary(self) -> dict[str, Any] | None:
         """The latest audit's counts, the relevant ``found`` ids and its ``notes``; None if none."""
@@ -302,6 +314,9 @@ class Project:
         self, path: str | Path, retrieval: str = "learner", *, relevant_only: bool = False
     ) -> Path:
         """Write `to_pandas` as CSV, XLSX or Parquet."""
+        source, target = self._store.study.corpus() or {}, Path(path).expanduser()
+        if target.name == source["name"] and target.exists():
+            raise InputError(f"{path} may be the file that the corpus came from. Name another.")
         table = self.to_pandas(retrieval)
         return write_table(table[table["relevant"].fillna(False)] if relevant_only else table, path)
 

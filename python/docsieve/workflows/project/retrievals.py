@@ -1,5 +1,6 @@
 """Running any method over a project's documents, and freezing what it retrieves."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,15 @@ def freeze(state: State, method: Any, name: str | None, use_labels: bool, use_au
     """Store the method's retrieval and return its name."""
     labels = state.firm_labels(with_audit=use_audit)
     learns = False
+    if (
+        isinstance(method, str)
+        and not Path(method).suffix
+        and method not in ("learner", "keywords")
+    ):
+        raise InputError(
+            f'There is no method "{method}". Give "learner", "keywords", a classifier such as '
+            "ds.Keywords(query) or ds.Svm(), or a file of predictions."
+        )
     if isinstance(method, str) and method == "keywords":
         if state.settings.keywords is None:
             raise InputError("The project has no keywords. Give a query to retrieve by.")

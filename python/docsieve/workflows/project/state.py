@@ -88,7 +88,9 @@ class State:
         relevant[self.ids.get_indexer(labels.index)] = labels.to_numpy(bool)
         return relevant
 
-    def show(self, doc_ids: Sequence[str]) -> pd.DataFrame:
+    def show(self, doc_ids: Sequence[str], coder: str = "") -> pd.DataFrame:
         """``doc_id`` and ``text``, and nothing that would give a prediction away."""
         rows = self.ids.get_indexer(pd.Index(doc_ids, dtype="string"))
-        return self.documents.iloc[rows][["doc_id", "text"]].reset_index(drop=True)
+        batch = self.documents.iloc[rows][["doc_id", "text"]].reset_index(drop=True)
+        batch.attrs["coder"] = coder  # so that a sheet of the batch knows whose it is
+        return batch

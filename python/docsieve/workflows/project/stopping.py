@@ -31,6 +31,8 @@ def stop_signal(state: State, recall_target: float) -> StopSignal:
     if not 0 < recall_target < 1:
         raise InputError(f"recall_target= must lie between 0 and 1; got {recall_target}.")
     labels = state.firm_labels(with_audit=False)
+    if state.ids.isin(state.log.standing()["doc_id"]).all():
+        return StopSignal(True, "Every document has been read.")
     shown_by = for_training(state.log.standing()).drop_duplicates("doc_id").set_index("doc_id")
     latest_first = shown_by["shown_by"].loc[labels.index[::-1]]
     if n_ranked := len(list(takewhile(lambda strategy: strategy == "most-likely", latest_first))):
