@@ -1,6 +1,8 @@
 PYTHON ?= python3
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
 
+R_FILES = $(shell find * -name '*.R')
+
 .PHONY: demo test lint
 
 # Needs only Python 3.11 or newer.
@@ -30,7 +32,7 @@ lint: .env/installed
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
-	$(RUN) Rscript -e 'found <- lintr::lint_dir("."); print(found); quit(status = length(found) > 0)'
+	$(RUN) LINTR_ERROR_ON_LINT=true Rscript -e 'for (file in commandArgs(TRUE)) print(lintr::lint(file))' $(R_FILES)
 else
 .venv/dev-installed: .venv/installed
 	.venv/bin/python -m pip install --editable ".[dev]"
