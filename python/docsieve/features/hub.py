@@ -52,9 +52,14 @@ def loading(model: str, remedy: str) -> Iterator[None]:
         log.setLevel(level)
 
 
+def has_torch() -> bool:
+    """Whether the ``bert`` extra is installed."""
+    return bool(find_spec("torch") and find_spec("transformers"))
+
+
 def require_torch(purpose: str, remedy: str = "") -> None:
     """Refuse to go on without the ``bert`` extra."""
-    if not (find_spec("torch") and find_spec("transformers")):
+    if not has_torch():
         raise MissingDependencyError(
             f'{purpose} needs torch and transformers. Run pip install torch "transformers>=5", '
             f'or pip install ".[bert]" in a clone of docsieve. {remedy}'.strip()

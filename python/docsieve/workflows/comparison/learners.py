@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import Any
 
 from docsieve.features import hub
@@ -63,7 +62,7 @@ def plan_bert(task: Task, *, active: bool) -> Plan:
 
 def bert_is_fast() -> bool:
     """Whether torch is installed and has a GPU."""
-    return bool(find_spec("torch") and find_spec("transformers")) and hub.best_device() != "cpu"
+    return hub.has_torch() and hub.best_device() != "cpu"
 
 
 def plan_hybrid(task: Task) -> Plan:

@@ -79,13 +79,17 @@ def draw(state: State, n: int, seed: int, new: bool) -> list[str]:
         if n < 1:
             raise InputError(f"An audit is extended by 1 document or more; got {n}.")
         frame = store.audit_frame(number)
-        plan = Design(*(frame[name].to_numpy() for name in Design._fields))
+        plan = _stored_design(frame)
         earlier = pd.Index(latest_items(state)["doc_id"])
     drawn, probability = plan.sample(len(earlier) + int(n))
     items = frame.assign(probability=probability)[["doc_id", "probability"]]
     items = items.iloc[random.permutation(np.flatnonzero(drawn))]
     store.save_audit(number, None if len(earlier) else frame, items, int(n), seed)
     return unanswered(state)
+
+
+def _stored_design(frame: pd.DataFrame) -> Design:
+    return Design(*(frame[name].to_numpy() for name in Design._fields))
 
 
 def _freeze_the_usual(state: State) -> None:
@@ -130,7 +134,7 @@ class Reading:
             self.ids.isin(items["doc_id"]),
             tally(standing)["label"].reindex(self.ids).to_numpy(float),
         )
-        plan = Design(*(frame[name].to_numpy() for name in Design._fields))
+        plan = _stored_design(frame)
         self.inclusion_probability = plan.sample(len(items))[1]
         self._answered = self.ids.isin(standing.loc[standing["audit"] == self.number, "doc_id"])
         self._trained = self.ids.isin(state.firm_labels(with_audit=False).index)
