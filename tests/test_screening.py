@@ -17,11 +17,25 @@ def abstracts():
     return [text.format(*(" ".join(random.choice(words, 35)) for _ in "ab")) for text in order]
 
 
-def test_the_features_are_scikit_learns():
-    texts = ["one cat, two cat", "", "two dog 7 one cat", "dog"]
-    peer = TfidfVectorizer(token_pattern=r"\w+", ngram_range=(1, 2), sublinear_tf=True)
-    ours, theirs = _words_and_pairs(texts, "other"), peer.fit_transform(texts)
+def test_the_features_are_scikit_learns_with_punctuation_and_the_shapes_of_numbers():
+    texts = ["one cat, two cat", "", "two dog 7 one cat (12.5%)", "dog 31 b12"]
+    shaped = ["one cat , two cat", "", "two dog 0 one cat ( 0.0 % )", "dog 0 b12"]
+    peer = TfidfVectorizer(token_pattern=r"\S+", ngram_range=(1, 2), sublinear_tf=True)
+    ours, theirs = _words_and_pairs(texts, "other"), peer.fit_transform(shaped)
     np.testing.assert_allclose((ours @ ours.T).toarray(), (theirs @ theirs.T).toarray(), atol=1e-6)
+
+
+def test_typical_texts_go_first_only_until_the_labels_speak_against_them(abstracts):
+    typical = range(100, 200)
+    for row in typical:
+        abstracts[row] += " the drug lowered blood pressure in adult patients with hypertension"
+    loop = ds.LearningLoop(ds.Hybrid(encoder="none"), abstracts, "most-likely")
+    loop.teach([0, 299], [True, False])
+    batch = loop.next_batch(10)
+    assert np.isin(batch, typical).all()
+    loop.teach(batch, [False] * 10)
+    loop.teach(batch := loop.next_batch(10), batch < 20)
+    assert not np.isin(loop.next_batch(10), typical).any()
 
 
 def test_a_phrase_leads_to_the_relevant_where_its_words_do_not(abstracts):

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import Stemmer
 from scipy import sparse
 
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import InputError, check_choice, listing
-from docsieve.features.languages import SNOWBALL, resolve_language, stop_words_in
+from docsieve.features.languages import SNOWBALL, resolve_language, stems, stop_words_in
 from docsieve.features.tokens import (
     QUANTEDA,
     TOKENIZERS,
@@ -131,7 +130,6 @@ def count_terms(
     split = Tokens.from_texts(texts, QUANTEDA if engine == "quanteda" else TOKENIZERS[tokens])
     language = resolve_language(language, split)
     stops = stop_words_in(split, language) if remove_stop_words else frozenset()
-    stemmer = SNOWBALL.get(language, "") if stem else ""
 
     if engine == "quanteda":
         numbered = _numbers(len(texts))
@@ -140,7 +138,7 @@ def count_terms(
             texts=list(texts),
             ids=numbered,
             stop_words=sorted(stops),
-            stem_language=stemmer,
+            stem_language=SNOWBALL.get(language, "") if stem else "",
             remove_numbers=bool(remove_numbers),
             min_docs=int(min_docs),
         )
@@ -152,10 +150,9 @@ def count_terms(
         )
 
     words = split.vocabulary
-    stems = Stemmer.Stemmer(stemmer).stemWords(words) if stemmer else words
     names = [
         None if word in stops or is_punctuation(word) or (remove_numbers and is_number(word)) else s
-        for word, s in zip(words, stems, strict=True)
+        for word, s in zip(words, stems(words, language) if stem else words, strict=True)
     ]
     terms = sorted({name for name in names if name})
     counts = split.counts()

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cache
 
+import Stemmer
 import stopwords
 import stopwordsiso
 from whoosh.lang.stopwords import stoplists
@@ -84,3 +85,8 @@ def resolve_language(language: str, tokens: Tokens) -> str:
     }
     best = max(hits, key=hits.__getitem__)
     return best if hits[best] >= _LEAST_STOP_WORD_SHARE * len(tokens.codes) else "other"
+
+
+def stems(words: list[str], language: str) -> list[str]:
+    """Each word's stem, or the word itself in a language that has no stemmer."""
+    return Stemmer.Stemmer(SNOWBALL[language]).stemWords(words) if language in SNOWBALL else words

@@ -4,24 +4,28 @@
 a ranking meets irrelevant texts that are just like the relevant ones, and a learner that believes
 those turns away from the subject. This ranking follows the relevant texts, and by pairs of words,
 since technical terms are mostly phrases that a general sentence encoder does not tell apart.
+Punctuation and the shapes of numbers count too: they tell a report of results from a review or a
+letter on the same subject. And since such a corpus mostly comes from a search for the subject, its
+typical texts go first until there are labels enough to tell.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-import Stemmer
+import regex
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from docsieve.features.blocks import are_short
-from docsieve.features.languages import SNOWBALL
+from docsieve.features.languages import stems
 from docsieve.features.tfidf import inverse_frequencies, weigh
-from docsieve.features.tokens import Tokens, is_punctuation
+from docsieve.features.tokens import Tokens, is_number
 
 _MOST_TEXTS = 30_000  # the features are made anew in each process
 _LONGEST = 2500  # characters in the mean text
-_RELEVANT_WEIGHT = 30  # of all relevant labels together, against all the irrelevant ones
-_COST = 0.1
+_RELEVANT_WEIGHT = 60  # of all relevant labels together, against all the irrelevant ones
+_COST = 0.3
+_LABELS_TO_TRUST = 6  # with this many, they have the same say as how typical a text is
 _LEARNERS_SAY = 0.5
 
 
@@ -37,6 +41,7 @@ class Screener:
 
     def __init__(self, texts: Sequence[str], language: str, advised: bool) -> None:
         self._features, self.advised = _words_and_pairs(texts, language), advised
+        self._typical = _standardised(self._features @ self._features.mean(axis=0))
 
     def scores(
         self, rows: np.ndarray, relevant: np.ndarray, margins: np.ndarray | None
@@ -50,6 +55,7 @@ class Screener:
         by_term = np.zeros(labelled.shape[1], np.float32)
         by_term[seen] = svm.coef_[0]
         own = _standardised(self._features @ by_term)
+        own += _LABELS_TO_TRUST / len(rows) * self._typical
         return own if margins is None else own + _LEARNERS_SAY * _standardised(margins)
 
 
@@ -58,14 +64,12 @@ def _standardised(scores: np.ndarray) -> np.ndarray:
 
 
 def _words_and_pairs(texts: Sequence[str], language: str) -> sparse.csr_array:
-    """Tf-idf of stems, numbers among them, and of pairs of neighbouring stems."""
-    tokens = Tokens.from_texts(texts)
-    words, stemmer = tokens.vocabulary, SNOWBALL.get(language)
-    stems = Stemmer.Stemmer(stemmer).stemWords(words) if stemmer else words
-    stem_of = np.unique(np.array(stems, object), return_inverse=True)[1]
-    kept = ~np.array([is_punctuation(word) for word in words])[tokens.codes]
-    rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(tokens.offsets))[kept]
-    single = stem_of[tokens.codes[kept]]
+    """Tf-idf of stems, punctuation and numbers' shapes, and of pairs of neighbouring ones."""
+    tokens, _ = Tokens.from_texts(texts).in_parts()
+    words = [regex.sub(r"\d+", "0", w) if is_number(w) else w for w in tokens.vocabulary]
+    stem_of = np.unique(np.array(stems(words, language), object), return_inverse=True)[1]
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(tokens.offsets))
+    single = stem_of[tokens.codes]
     within = rows[1:] == rows[:-1]
     pairs = ((single[:-1] + 1) * len(words) + single[1:])[within]
     terms = np.unique(np.concatenate([single, pairs]), return_inverse=True)[1].astype(np.int32)
