@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -45,3 +48,16 @@ def test_glove_gives_each_word_its_own_vector():
 def test_a_glob_on_the_sorted_vocabulary_finds_every_word_with_its_start(words, start):
     index = Index(Tokens(words, np.arange(len(words)), np.array([0, len(words)])))
     assert index.codes(start + "*") == [n for n, word in enumerate(words) if word.startswith(start)]
+
+
+def test_a_topic_model_is_the_same_freshly_compiled_and_from_the_cache(tmp_path):
+    code = (
+        "import numpy, docsieve; counts = numpy.random.default_rng(0).poisson(0.5, (200, 150)); "
+        "print(docsieve.Ctm(40, max_iterations=5).fit(counts).theta_.tobytes().hex())"
+    )
+    with_cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    fresh, cached = (
+        subprocess.check_output([sys.executable, "-c", code], env=with_cache) for _ in range(2)
+    )
+    assert list(tmp_path.rglob("*.nbc"))
+    assert hash(fresh) == hash(cached)

@@ -43,7 +43,10 @@ def compiled(function: Callable[..., Any], **options: Any) -> Any:
 
 
 # Without its runtime (_nrt), numba counts no references and refuses to compile an allocation.
-kernel = partial(compiled, fastmath=True, error_model="numpy", _nrt=False)
+kernel = partial(compiled, fastmath={"contract"}, error_model="numpy", _nrt=False)
+# One that may add in any order. It must call no kernel, and is inlined in those that call it: a
+# fresh process and the cache use different copies of a callee, which would then round differently.
+unordered_kernel = partial(kernel, fastmath=True, forceinline=True)
 
 
 def tile_product(height: int, width: int) -> Callable[..., None]:

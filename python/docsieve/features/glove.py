@@ -8,7 +8,7 @@ With X the co-occurrence matrix, it minimises the sum over non-zero cells of
 import numpy as np
 from scipy import sparse
 
-from docsieve.compiled import kernel, prefetch
+from docsieve.compiled import prefetch, unordered_kernel
 from docsieve.features.tokens import Tokens
 from docsieve.progress import bar
 from docsieve.threads import in_threads
@@ -57,7 +57,7 @@ def train_glove(tokens: Tokens, dimensions: int, window: int, epochs: int, seed:
     return state[:, :, 0, :-1].sum(axis=0)[place]
 
 
-@kernel
+@unordered_kernel
 def _descend(
     words: np.ndarray, contexts: np.ndarray, rows: np.ndarray, columns: np.ndarray, x: np.ndarray
 ) -> None:

@@ -31,13 +31,14 @@ class Fit(NamedTuple):
 
 
 def fit_ctm(counts: sparse.csr_array, n_topics: int, max_iterations: int, tolerance: float) -> Fit:
-    """Fit until the bound changes by less than ``tolerance`` of itself."""
+    """Fit until a plain step would change the bound by less than ``tolerance`` of itself."""
     with one_blas_thread(), bar(f"CTM, K = {n_topics}") as progress:
         beta = spectral_topics(counts, n_topics)
         mu, sigma = np.zeros(n_topics - 1), _START_VARIANCE * np.eye(n_topics - 1)
         etas = np.zeros((counts.shape[0], n_topics - 1))
         drift = np.zeros_like(etas)
         bounds: list[float] = []
+        stride = 1.0
         while True:
             # An optimum drifts steadily. Where it is headed, one Newton step is often enough.
             before, etas = etas, etas + _MOMENTUM * drift
@@ -45,7 +46,7 @@ def fit_ctm(counts: sparse.csr_array, n_topics: int, max_iterations: int, tolera
             drift = etas - before
             drift[np.abs(drift).max(axis=1) > _LONGEST_DRIFT] = 0
             gain = bound - bounds[-1] if bounds else np.inf
-            converged = bool(bounds) and abs(gain) < tolerance * abs(bounds[-1])
+            converged = bool(bounds) and abs(gain) / stride < tolerance * abs(bounds[-1])
             bounds.append(bound)
             progress.update()
             if converged or len(bounds) == max_iterations:

@@ -7,7 +7,7 @@ starting and ending than multiplying. Matrices here are C-ordered float64, padde
 
 import numpy as np
 
-from docsieve.compiled import kernel, tile_product
+from docsieve.compiled import kernel, tile_product, unordered_kernel
 
 HEIGHT, WIDTH = 4, 8
 
@@ -75,7 +75,7 @@ def add_inverse(factor: np.ndarray, lower: np.ndarray, total: np.ndarray) -> Non
             _tile(total, 1.0, 1.0, lower, lower, max(row, column), n, row, column)
 
 
-@kernel
+@unordered_kernel
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     """The inner product, without a call to BLAS."""
     total = 0.0
