@@ -1,5 +1,7 @@
 """Reading abstracts, the likeliest first."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -10,11 +12,12 @@ from docsieve.methods.screening import _words_and_pairs
 
 @pytest.fixture
 def abstracts():
-    """All have the same four words. In the first 20, two of them stand side by side."""
+    """All have the same four words, thrice. In the first 20, two of them stand side by side."""
     random = np.random.default_rng(0)
     words = ["".join(letters) for letters in random.choice(list("bcdfg"), (3000, 6))]
     order = ["beta blocker {} cell {} test"] * 20 + ["cell {} beta {} test blocker"] * 280
-    return [text.format(*(" ".join(random.choice(words, 35)) for _ in "ab")) for text in order]
+    fillers = (" ".join(random.choice(words, 12)) for _ in count())
+    return [" ".join(text.format(next(fillers), next(fillers)) for _ in "abc") for text in order]
 
 
 def test_the_features_are_scikit_learns_with_punctuation_and_the_shapes_of_numbers():
@@ -33,15 +36,14 @@ def test_typical_texts_go_first_only_until_the_labels_speak_against_them(abstrac
     loop.teach([0, 299], [True, False])
     batch = loop.next_batch(10)
     assert np.isin(batch, typical).all()
-    loop.teach(batch, [False] * 10)
-    loop.teach(batch := loop.next_batch(10), batch < 20)
+    loop.teach([1, 2, *batch], [True] * 2 + [False] * 10)
     assert not np.isin(loop.next_batch(10), typical).any()
 
 
 def test_a_phrase_leads_to_the_relevant_where_its_words_do_not(abstracts):
     loop = ds.LearningLoop(ds.Hybrid(encoder="none"), abstracts, "most-likely")
     loop.teach([0, 1, 2, 3, 4, 299], [True] * 5 + [False])
-    assert (loop.next_batch(15) < 20).sum() >= 5  # chance gives under 1
+    assert (loop.next_batch(15) < 20).sum() >= 12  # chance gives under 1
     assert (loop.next_batch(15, "uncertainty") < 20).sum() < 5
 
 
@@ -50,3 +52,11 @@ def test_keywords_keep_their_say(abstracts):
     loop = ds.LearningLoop(ds.Hybrid("propranolol", encoder="none"), abstracts, "most-likely")
     loop.teach([0, 299], [True, False])
     assert 100 in loop.next_batch(3)
+
+
+def test_the_shape_of_a_result_leads_to_other_results(abstracts):
+    for row in range(40, 60):
+        abstracts[row] += f" {row}.{row % 7}% ({row + 20}.1; {row + 40}.4)" * 2
+    loop = ds.LearningLoop(ds.Hybrid(encoder="none"), abstracts, "most-likely")
+    loop.teach([40, 41, 298, 299], [True, True, False, False])
+    assert set(loop.next_batch(18)) == set(range(42, 60))

@@ -85,3 +85,14 @@ def test_it_asks_on_before_anything_relevant_is_known(small, passages, keywords,
         loop.teach(batch, [False] * 10)
     assert len(loop.labels) == 30
     assert np.isfinite(loop.scores()).all()
+
+
+def test_a_shortlist_takes_the_leads_and_the_final_selection_whole_texts(small, tmp_path, embedded):
+    frame = small.to_pandas().head(100)
+    frame["text"] = frame["text"] + " and so on" * 50
+    corpus = ds.Corpus.from_pandas(frame)
+    project = ds.Project.create(tmp_path, corpus, "flood", passages=False)
+    label(project, small, 3)
+    assert max(map(len, embedded)) == 400
+    project.retrieve()
+    assert embedded >= set(corpus.texts)

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from docsieve.features.encoder import Allocator, Encoder, choose_encoder
 from docsieve.features.ngrams import CharacterFeatures
 from docsieve.features.passages import PassageFeatures, Passages, PassageTexts
+from docsieve.features.scaling import unit_rows
 from docsieve.features.tfidf import WordFeatures
-from docsieve.features.tokens import UNICODE
+from docsieve.features.tokens import UNICODE, mean_length
 
 # Long texts repeat their words in many forms, so character n-grams add only cost there.
 _SHORT_TEXT = 400
@@ -46,7 +46,7 @@ class VectorFeatures:
 
     def _centred(self, vectors: np.ndarray) -> np.ndarray:
         vectors -= self._mean
-        return normalize(vectors, copy=False)
+        return unit_rows(vectors, copy=False)
 
     def state(self) -> dict[str, Any]:
         """What `restored` needs."""
@@ -128,7 +128,7 @@ class TextViews(dict[str, Any]):
 
 def are_short(texts: Sequence[str]) -> bool:
     """Whether the mean text is no longer than a few sentences."""
-    return sum(map(len, texts)) <= _SHORT_TEXT * len(texts)
+    return mean_length(texts) <= _SHORT_TEXT
 
 
 def to_embed(texts: Sequence[str], blocks: Mapping[str, Any]) -> Sequence[str]:
@@ -141,6 +141,5 @@ def with_vectors(blocks: Mapping[str, Any], vectors: np.ndarray) -> dict[str, An
     if "passages" not in blocks:
         return {**blocks, "vectors": vectors}
     passages: Passages = blocks["passages"].with_matrices(vectors=vectors)
-    summed = passages.summed(vectors)
-    of_documents = normalize(summed, copy=False) if len(summed) else summed
+    of_documents = unit_rows(passages.summed(vectors), copy=False)
     return {**blocks, "vectors": of_documents, "passages": passages}

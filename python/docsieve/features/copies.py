@@ -5,15 +5,14 @@ the few pairs of texts that are worth comparing, so the work grows in step with 
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.preprocessing import normalize
 
-from docsieve.features.tokens import UNICODE, Tokens, is_punctuation
+from docsieve.features.scaling import unit_rows
+from docsieve.features.tokens import Tokens, is_punctuation
 
 _NEAR = 0.6  # the cosine of two texts' sets of word pairs
 _BANDS = 32  # of two hashes each; together they propose 99.8% of the pairs at that cosine
@@ -30,7 +29,8 @@ def copy_groups(texts: Sequence[str]) -> np.ndarray:
     >>> copy_groups(["Oil rose again today", "Wheat fell", "RT @ab: oil rose again today!"])
     array([0, 1, 0])
     """
-    tokens = Tokens.from_texts(texts, replace(UNICODE, keeps=_is_kept_by_a_copy))
+    tokens = Tokens.from_texts(texts)
+    tokens = tokens.only([code for code, word in enumerate(tokens.vocabulary) if _counts(word)])
     words = np.split(tokens.codes, tokens.offsets[1:-1])
     keys = [
         codes.tobytes() or text.strip() or row
@@ -42,7 +42,8 @@ def copy_groups(texts: Sequence[str]) -> np.ndarray:
     return pd.factorize(_clusters(shingles)[wording])[0]
 
 
-def _is_kept_by_a_copy(token: str) -> bool:
+def _counts(token: str) -> bool:
+    """Whether a copy keeps this token."""
     return not (is_punctuation(token) or token.startswith(("@", "www.")) or "://" in token)
 
 
@@ -60,7 +61,7 @@ def _without_boilerplate(shingles: sparse.csr_array) -> sparse.csr_array:
     """Rows of unit length. A footer that many texts carry does not make them copies."""
     n_texts = np.bincount(shingles.indices, minlength=shingles.shape[1])
     most = max(_BOILERPLATE_SHARE * shingles.shape[0], _FEWEST_FOR_BOILERPLATE)
-    return sparse.csr_array(normalize(shingles[:, n_texts <= most].astype(np.float32)))
+    return sparse.csr_array(unit_rows(shingles[:, n_texts <= most].astype(np.float32)))
 
 
 def _clusters(shingles: sparse.csr_array) -> np.ndarray:

@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from docsieve.cluster import on_cluster, spread
 from docsieve.corpus.corpus import Corpus, as_texts
@@ -18,6 +17,7 @@ from docsieve.features.encoder_runtimes import (
     TorchRuntime,
     has_onnx,
 )
+from docsieve.features.scaling import unit_rows
 from docsieve.features.vector_cache import VectorCache
 from docsieve.messages import Message
 from docsieve.progress import bar, say
@@ -148,7 +148,7 @@ class Encoder:
         documents = [_windows(ids, room) for ids in runtime.tokenize(texts)]
         vectors = runtime.embed([before + ids + after for windows in documents for ids in windows])
         starts = np.cumsum([0] + [len(windows) for windows in documents[:-1]])
-        return normalize(np.add.reduceat(normalize(vectors), starts))
+        return unit_rows(np.add.reduceat(unit_rows(vectors), starts))
 
 
 def _parts(step: str, texts: Sequence[str]) -> Iterator[list[str]]:

@@ -12,7 +12,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
 
 from docsieve.features.spelling import fold
 from docsieve.features.tfidf import inverse_frequencies, weigh
@@ -96,7 +95,9 @@ def _words(texts: Sequence[str]) -> Tokens:
     return Tokens.from_texts(texts, _AT_SPACES)
 
 
-def _counter(grams: list[str] | None = None) -> CountVectorizer:
+def _counter(grams: list[str] | None = None) -> Any:
+    from sklearn.feature_extraction.text import CountVectorizer  # slow to import
+
     return CountVectorizer(
         analyzer="char_wb", ngram_range=(2, 5), lowercase=False, vocabulary=grams, dtype=np.float32
     )

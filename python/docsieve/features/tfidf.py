@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from docsieve.errors import InputError
 from docsieve.features.dfm import Dfm, count_terms
+from docsieve.features.scaling import unit_rows
 from docsieve.features.tokens import UNNAMED
 
 
@@ -23,7 +23,7 @@ def weigh(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     cells += 1
     cells *= idf[counts.indices]
     weights = sparse.csr_array((cells, counts.indices, counts.indptr), shape=counts.shape)
-    return sparse.csr_array(normalize(weights, copy=False)) if weights.nnz else weights
+    return sparse.csr_array(unit_rows(weights, copy=False))
 
 
 class WordCounts:

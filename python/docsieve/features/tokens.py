@@ -35,6 +35,7 @@ _DOCUMENTS_PER_BLOCK = 50_000
 _CHARACTERS_PER_BLOCK = 8_000_000
 _TOKENS_PER_BLOCK = 2_000_000
 _RUNS_REMEMBERED = 150_000
+_LENGTHS_SAMPLED = 1000
 
 
 def _token_pattern(hyphen: str, *short_words: str) -> Any:
@@ -66,20 +67,18 @@ def word_parts(word: str) -> list[str]:
     return _WITHIN_WORD.split(word)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tokenizer:
     """A way to split texts. Saved models name theirs, so a released one must never change.
 
     Texts are evened out by ``fold`` and split by ``pattern``. Words are looked up by ``key``.
-    With ``keeps``, only the tokens that it accepts are given, and with ``in_parts``
-    their `word_parts`.
+    With ``in_parts``, the tokens' `word_parts` are given.
     """
 
     name: str
     fold: Callable[[str], str]
     pattern: Any
     key: Callable[[str], str]
-    keeps: Callable[[str], bool] | None = None
     in_parts: bool = False
 
     def __call__(self, text: str) -> list[str]:
@@ -92,8 +91,8 @@ class Tokenizer:
         """
         tokens = self.pattern.findall(self.fold(text))
         if self.in_parts:
-            tokens = [part for token in tokens for part in word_parts(token)]
-        return list(filter(self.keeps, tokens)) if self.keeps else tokens
+            return [part for token in tokens for part in word_parts(token)]
+        return tokens
 
 
 UNICODE = Tokenizer("unicode", normalise, _token_pattern("-", _ELIDED), caseless)
@@ -140,10 +139,15 @@ def _split_run(tokenizer: Tokenizer, run: str) -> tuple[str, ...]:
     return tuple(tokenizer(run))
 
 
+def mean_length(texts: Sequence[str]) -> float:
+    """The characters in the mean text, going by a sample that is spread evenly over them."""
+    sample = texts[:: len(texts) // _LENGTHS_SAMPLED + 1]
+    return sum(map(len, sample)) / max(len(sample), 1)
+
+
 def in_blocks(texts: Sequence[str]) -> list[slice]:
-    """Runs of texts that are small enough to work on at once, going by a sample's length."""
-    sample = texts[:: len(texts) // 100 + 1]
-    fitting = _CHARACTERS_PER_BLOCK * len(sample) // (sum(map(len, sample)) or 1)
+    """Runs of texts that are small enough to work on at once."""
+    fitting = int(_CHARACTERS_PER_BLOCK / max(mean_length(texts), 1))
     size = min(max(fitting, 1), _DOCUMENTS_PER_BLOCK)
     return [slice(start, start + size) for start in range(0, len(texts), size)]
 
@@ -224,9 +228,12 @@ class Tokens:
         """The same documents without punctuation and rare words, most frequent word first."""
         order = np.argsort(-self.frequencies, kind="stable")
         order = order[self.frequencies[order] >= min_count]
-        kept = [code for code in order if not is_punctuation(self.vocabulary[code])]
+        return self.only([code for code in order if not is_punctuation(self.vocabulary[code])])
+
+    def only(self, kept: Sequence[int]) -> "Tokens":
+        """The same documents with only the words of these codes, which take this order."""
         recode = np.full(len(self.vocabulary), -1, np.int32)
-        recode[kept] = np.arange(len(kept))
+        recode[list(kept)] = np.arange(len(kept))
         codes = recode[self.codes]
         offsets = np.concatenate([[0], np.cumsum(codes >= 0)])[self.offsets]
         words = [self.vocabulary[code] for code in kept]

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from docsieve.corpus.downloads import cache_folder, download
 from docsieve.corpus.files import OPENERS
 from docsieve.errors import DownloadError, InputError, MissingDependencyError
 from docsieve.features.encoder import Encoder
 from docsieve.features.glove import train_glove
+from docsieve.features.scaling import unit_rows
 from docsieve.features.spelling import fold
 from docsieve.features.tokens import Tokens, is_punctuation
 from docsieve.messages import Message
@@ -40,7 +40,7 @@ class PlainVectors:
     def __init__(self, words: list[str], vectors: np.ndarray) -> None:
         self.index_to_key, self.vectors = words, vectors.astype(np.float32)
         self.key_to_index = {word: row for row, word in enumerate(words)}
-        self._unit = normalize(self.vectors)
+        self._unit = unit_rows(self.vectors)
 
     def __contains__(self, word: str) -> bool:
         return word in self.key_to_index
@@ -53,7 +53,7 @@ class PlainVectors:
     def most_similar(self, words: str | Sequence[str], topn: int = 10) -> list[tuple[str, float]]:
         """The other words nearest to the mean direction of these, with their cosines."""
         given = [self.key_to_index[word] for word in ([words] if isinstance(words, str) else words)]
-        cosines = self._unit @ normalize(self._unit[given].mean(axis=0, keepdims=True))[0]
+        cosines = self._unit @ unit_rows(self._unit[given].mean(axis=0, keepdims=True))[0]
         nearest = np.argsort(-cosines, kind="stable")[: topn + len(given)]
         others = [row for row in nearest if row not in given][:topn]
         return [(self.index_to_key[row], float(cosines[row])) for row in others]

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 from sklearn.model_selection import KFold
 from sklearn.utils.extmath import safe_sparse_dot
@@ -20,6 +21,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 # and the regression is solved over features.
 _MOST_IN_KERNEL = 2000
 _SAMPLE = 1000
+_STEP_ERROR = 1e-5
 _PRIOR_WEIGHT = 2.0  # how many well-determined directions the prior variances count for
 
 
@@ -47,12 +49,14 @@ def fit_mixture(
     grams = {name: _gram(block[sample]) for name, block in blocks.items()}
     task = (offset[sample], relevant[sample])
     variances = dict(variances)
-    dual, precision = _laplace(_kernel(grams, variances), *task, np.zeros(len(sample)))
+    kernel = _kernel(grams, variances)
+    dual = _mode(kernel, *task, np.zeros(len(sample)))
+    precision = _precision(kernel, task[0] + kernel @ dual)
 
     # MacKay's update: a block's squared weights over the number of directions that it determines.
     supported = {
         name: (variances[name] ** 2 * (dual @ grams[name] @ dual) + _PRIOR_WEIGHT * variances[name])
-        / (variances[name] * np.vdot(precision, grams[name]) + _PRIOR_WEIGHT)
+        / (variances[name] * _trace(precision, grams[name]) + _PRIOR_WEIGHT)
         for name in mixed
     }
     # The sum stays fixed: with a rare class, Laplace's evidence favours too little variance.
@@ -62,9 +66,9 @@ def fit_mixture(
         return _over_features(blocks, variances, offset, relevant, seed)
 
     kernel = _kernel(grams, variances)
-    dual, precision = _laplace(kernel, *task, dual)
+    dual = _mode(kernel, *task, dual)
     odds = offset + kernel @ dual
-    held_out = odds - dual * (1 / np.diag(precision) - 1 / _curvature(odds))
+    held_out = odds - dual * _variances_left_out(kernel, odds)
     weights = {name: variances[name] * (block.T @ dual) for name, block in blocks.items()}
     return Mixture(weights, variances, held_out)
 
@@ -92,32 +96,57 @@ def _curvature(odds: np.ndarray) -> np.ndarray:
     return np.maximum(expit(odds) * expit(-odds), 1e-6)
 
 
-def _laplace(
+def _mode(
     kernel: np.ndarray, offset: np.ndarray, relevant: np.ndarray, dual: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The mode as ``f = offset + K dual``, and ``(K + W^-1)^-1`` for the curvature W there."""
+) -> np.ndarray:
+    """The mode as ``f = offset + K dual``, by Newton's steps from this ``dual``."""
+
+    def times_kernel(vector: np.ndarray) -> np.ndarray:
+        return blas.dsymv(1.0, kernel.T, vector)
 
     def loss(dual: np.ndarray) -> float:
-        shift = kernel @ dual
+        shift = times_kernel(dual)
         odds = offset + shift
         return dual @ shift / 2 + np.logaddexp(0, np.where(relevant, -odds, odds)).sum()
 
+    def newton_step(dual: np.ndarray) -> np.ndarray:
+        # Most eigenvalues of B are near 1, so conjugate gradients beat a factorisation.
+        odds = offset + times_kernel(dual)
+        root, residual = np.sqrt(_curvature(odds)), relevant - expit(odds) - dual
+        b = LinearOperator(kernel.shape, lambda v: v + root * times_kernel(root * v), dtype=float)
+        return residual - root * cg(b, root * times_kernel(residual), rtol=_STEP_ERROR)[0]
+
     value, gain = loss(dual), np.inf
-    while True:
-        odds = offset + kernel @ dual
-        noise = 1 / _curvature(odds)
-        noisy = kernel.copy()
-        noisy[np.diag_indices_from(noisy)] += noise
-        # The transpose of a symmetric matrix is itself, in the order that LAPACK need not copy.
-        factor, _ = lapack.dpotrf(noisy.T, lower=True, overwrite_a=True)
-        if not gain > 0.01:
-            inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
-            return dual, inverse + np.triu(inverse, 1).T
-        target = odds - offset + noise * (relevant - expit(odds))
-        step = lapack.dpotrs(factor, target, lower=True)[0] - dual
+    while gain > 0.01:
+        step = newton_step(dual)
         while (tried := loss(dual + step)) > value + 1e-9:
             step /= 2
         dual, value, gain = dual + step, tried, value - tried
+    return dual
+
+
+def _factor(kernel: np.ndarray, odds: np.ndarray, dtype: type) -> np.ndarray:
+    """The lower Cholesky factor of ``K + W^-1``, for the curvature W at these odds."""
+    noisy: np.ndarray = kernel.astype(dtype)
+    noisy[np.diag_indices_from(noisy)] += 1 / _curvature(odds)
+    # The transpose of a symmetric matrix is itself, in the order that LAPACK need not copy.
+    return lapack.get_lapack_funcs("potrf", [noisy])(noisy.T, lower=True, overwrite_a=True)[0]
+
+
+def _precision(kernel: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """A triangle of ``(K + W^-1)^-1``. It only sets the mix, for which single precision will do."""
+    return lapack.spotri(_factor(kernel, odds, np.float32), lower=True, overwrite_c=True)[0].T
+
+
+def _trace(triangle: np.ndarray, gram: np.ndarray) -> float:
+    """That of the product of two symmetric matrices, given a triangle of one."""
+    return 2 * np.vdot(triangle, gram) - np.diag(triangle) @ np.diag(gram)
+
+
+def _variances_left_out(kernel: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """The variance of each document's log odds, given all the other labels."""
+    inverse = lapack.dtrtri(_factor(kernel, odds, float), lower=True, overwrite_c=True)[0]
+    return 1 / np.einsum("ij,ij->j", inverse, inverse) - 1 / _curvature(odds)
 
 
 def _over_features(

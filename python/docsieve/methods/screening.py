@@ -6,7 +6,7 @@ those turns away from the subject. This ranking follows the relevant texts, and 
 since technical terms are mostly phrases that a general sentence encoder does not tell apart.
 Punctuation and the shapes of numbers count too: they tell a report of results from a review or a
 letter on the same subject. And since such a corpus mostly comes from a search for the subject, its
-typical texts go first until there are labels enough to tell.
+typical texts go first while there are no keywords and few labels to go by.
 """
 
 from collections.abc import Sequence
@@ -19,21 +19,19 @@ from sklearn.svm import LinearSVC
 from docsieve.features.blocks import are_short
 from docsieve.features.languages import stems
 from docsieve.features.tfidf import inverse_frequencies, weigh
-from docsieve.features.tokens import Tokens, is_number
+from docsieve.features.tokens import Tokens, is_number, mean_length
 
 _MOST_TEXTS = 30_000  # the features are made anew in each process
 _LONGEST = 2500  # characters in the mean text
 _RELEVANT_WEIGHT = 60  # of all relevant labels together, against all the irrelevant ones
 _COST = 0.3
-_LABELS_TO_TRUST = 6  # with this many, they have the same say as how typical a text is
+_TYPICALS_SAY = 6  # divided by the number of labels, and twice by that of relevant ones
 _LEARNERS_SAY = 0.5
 
 
 def are_like_abstracts(texts: Sequence[str]) -> bool:
     """Whether a `Screener` suits them. Shorter texts need vectors, and longer ones passages."""
-    if len(texts) > _MOST_TEXTS or are_short(texts):
-        return False
-    return sum(map(len, texts)) <= _LONGEST * len(texts)
+    return len(texts) <= _MOST_TEXTS and not are_short(texts) and mean_length(texts) <= _LONGEST
 
 
 class Screener:
@@ -55,8 +53,9 @@ class Screener:
         by_term = np.zeros(labelled.shape[1], np.float32)
         by_term[seen] = svm.coef_[0]
         own = _standardised(self._features @ by_term)
-        own += _LABELS_TO_TRUST / len(rows) * self._typical
-        return own if margins is None else own + _LEARNERS_SAY * _standardised(margins)
+        if margins is None:
+            return own + _TYPICALS_SAY / (len(rows) * relevant.sum() ** 2) * self._typical
+        return own + _LEARNERS_SAY * _standardised(margins)
 
 
 def _standardised(scores: np.ndarray) -> np.ndarray:

@@ -74,10 +74,13 @@ class Svm(Learner):
             self.coef_ = np.zeros(features.shape[1])
             self.intercept_ = 1.0 if relevant.any() else -1.0
             return
+        seen = np.union1d(features[rows].indices, [0])  # other terms' weights stay 0
+        labelled = features[rows][:, seen]
         with one_blas_thread():
-            self.C_ = self._best_cost(features[rows], relevant)
-            model = self._train(features[rows], relevant, self.C_)
-        self.coef_, self.intercept_ = model.coef_[0], float(model.intercept_[0])
+            self.C_ = self._best_cost(labelled, relevant)
+            model = self._train(labelled, relevant, self.C_)
+        self.coef_, self.intercept_ = np.zeros(features.shape[1]), float(model.intercept_[0])
+        self.coef_[seen] = model.coef_[0]
 
     def margins(self, features: sparse.csr_array) -> np.ndarray:
         return features @ self.coef_ + self.intercept_
@@ -124,7 +127,6 @@ class Svm(Learner):
         n_folds = min(_TUNING_FOLDS, relevant.sum(), (~relevant).sum())
         if len(costs) == 1 or n_folds < 2:
             return costs[0]
-        features = features[:, np.unique(features.indices)] if features.nnz else features
         folds = StratifiedKFold(n_folds, shuffle=True, random_state=self.random_state)
 
         def f1(cost: float) -> float:
