@@ -1,3 +1,4 @@
+import joblib
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +6,6 @@ from hypothesis import strategies as st
 from scipy import io, optimize, sparse, special
 
 import docsieve as ds
-from docsieve import threads
 from docsieve.errors import InputError
 from docsieve.methods.topics import tiles
 from docsieve.methods.topics.em import expect
@@ -97,7 +97,7 @@ def test_documents_of_millions_of_tokens(planted):
 def test_the_fit_is_the_same_on_any_number_of_threads(planted, monkeypatch):
     fits = []
     for count in (1, 4):
-        monkeypatch.setattr(threads, "cpu_count", lambda count=count: count)
+        monkeypatch.setattr(joblib, "cpu_count", lambda count=count: count)
         fits.append(ds.Ctm(4, max_iterations=5).fit(planted[0]).theta_)
     np.testing.assert_array_equal(*fits)
 

@@ -2,11 +2,11 @@ import gzip
 import sys
 from importlib.util import find_spec
 
+import joblib
 import numpy as np
 import pytest
 
 import docsieve as ds
-from docsieve import threads
 from docsieve.errors import InputError, MissingDependencyError
 from docsieve.features import word_vectors
 from docsieve.features.glove import cooccurrences, train_glove
@@ -38,7 +38,7 @@ def test_glove_is_the_same_on_any_number_of_threads(small, monkeypatch):
     tokens = Tokens.from_texts(small.texts).frequent_words(5)
     trained = []
     for count in (1, 4):
-        monkeypatch.setattr(threads, "cpu_count", lambda count=count: count)
+        monkeypatch.setattr(joblib, "cpu_count", lambda count=count: count)
         trained.append(train_glove(tokens, 10, 6, 3, seed=1))
     np.testing.assert_array_equal(*trained)
 

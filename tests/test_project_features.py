@@ -1,10 +1,13 @@
 """A project's compact features and their cache."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -108,3 +111,43 @@ def test_figures_load_no_learner():
     code = "import sys, docsieve.reports.figures; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy.stats", "scipy.optimize", "numba"} & set(loaded)
+
+
+def test_a_repeated_status_loads_no_learner_and_reads_no_text(small, tmp_path):
+    project = ds.Project.create(tmp_path, small, "flood, levee", encoder="none")
+    truth = small.labels.set_axis(small.ids).astype(bool)
+    project.add_labels(truth.sort_values(ascending=False, kind="stable").iloc[:150])
+    code = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); "
+        "from docsieve.cli import main; main()"
+    )
+    command = [sys.executable, "-c", code, "status", tmp_path]
+    first = subprocess.run(command, capture_output=True, text=True, check=True)
+    with closing(sqlite3.connect(tmp_path / "study.sqlite")) as connection, connection:
+        connection.execute("UPDATE documents SET text = substr(hex(text), 1, length(text))")
+    again = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "of the selection" in first.stdout
+    assert again.stdout == first.stdout
+    assert not {"sklearn", "scipy.stats", "scipy.optimize", "numba"} & set(again.stderr.split())
+
+
+def test_an_open_project_sees_what_another_changes(small, tmp_path):
+    other = ds.Project.create(tmp_path, small, "flood", description="Floods", encoder="none")
+    project = ds.Project.open(tmp_path)
+
+    def seen():
+        return project.labels()["label"].tolist(), project.keyword_table()["hits"].tolist()
+
+    n_floods = seen()[1]
+    other.add_labels({"1": True})
+    assert seen() == ([True], n_floods)
+    other.revise(description="Droughts")
+    other.add_labels({"1": False}, coder="second")
+    assert seen() == ([True, False], n_floods)
+    other.revise(new_meaning=True)
+    assert seen() == ([False], n_floods)
+    other.undo(coder="second")
+    other.add_documents(ds.Corpus.from_pandas(pd.DataFrame({"doc_id": ["new"], "text": ["flood"]})))
+    assert seen() == ([True], [n_floods[0] + 1])
+    other.revise("nowhere")
+    assert seen() == ([True], [0])

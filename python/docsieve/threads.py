@@ -11,7 +11,6 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
-from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -20,6 +19,8 @@ Value = TypeVar("Value")
 
 def in_threads(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
     """Yield ``work(item)`` in the order of ``items``, computed on every core."""
+    from joblib import cpu_count  # slow to import
+
     with ThreadPoolExecutor(cpu_count()) as pool:
         yield from pool.map(work, items)
 

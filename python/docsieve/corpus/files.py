@@ -17,8 +17,6 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
-from bs4 import UnicodeDammit
-
 from docsieve.errors import DocsieveError, InputError, listing
 from docsieve.messages import Message
 from docsieve.progress import bar
@@ -114,6 +112,8 @@ class File:
 
 def _usual_encoding(data: bytes) -> str:
     """The encoding unless one is named. The library's further guesses garble, so none counts."""
+    from bs4 import UnicodeDammit  # slow to import
+
     found = UnicodeDammit(data or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding
     return found if found in _USUAL_ENCODINGS else "utf-8"
 

@@ -3,7 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,29 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import InputError, listing
 from docsieve.features.tfidf import WordFeatures
+from docsieve.methods.runs import CHECK_LABELS, Pool, Run, require_both_classes
 from docsieve.methods.screening import Screener
 
 Documents = Corpus | Iterable[str]
-
-CHECK_LABELS = "Check {label=} and {positive=}."
-
-
-class Pool(Protocol):
-    """A project's documents, in the forms that methods read."""
-
-    @property
-    def texts(self) -> Sequence[str]: ...
-
-    def corpus(self) -> Corpus: ...
-
-
-class Run(NamedTuple):
-    """The fitted method, what it makes of each document, and whether it learnt from labels."""
-
-    method: "Retriever"
-    scores: np.ndarray
-    retrieved: np.ndarray
-    learnt: bool
 
 
 class Between(NamedTuple):
@@ -238,6 +219,7 @@ class Learner(Retriever):
     """
 
     learns = True
+    asks_at = 0.0  # the margin at which a label teaches it most
 
     def prepare(self, texts: list[str]) -> Any:
         """Learn whatever needs no labels, such as the vocabulary, and return the features."""
@@ -317,17 +299,6 @@ class ProbabilisticLearner(Learner):
         """For each text, the probabilities that it is not relevant and that it is."""
         relevant = self.scores(self.decision_function(X))
         return np.column_stack([1 - relevant, relevant])
-
-
-def require_both_classes(
-    relevant: ArrayLike, remedy: str = "Label more, or retrieve by keywords."
-) -> None:
-    """Refuse labels that nothing can be learnt from."""
-    n_irrelevant, n_relevant = np.bincount(np.asarray(relevant, bool), minlength=2).tolist()
-    if not (n_relevant and n_irrelevant):
-        counts = f"there are {n_relevant} and {n_irrelevant}"
-        cause = f"Learning needs relevant and irrelevant labels; {counts}."
-        raise InputError(cause, remedy, kind="one_class")
 
 
 def trained_on(about: Mapping[str, Any]) -> str:

@@ -10,8 +10,9 @@ import numpy as np
 from docsieve.errors import InputError, check_choice
 from docsieve.features import hub
 from docsieve.messages import Message
-from docsieve.methods.base import Pool, Run, oversampled, require_both_classes, trained_on
+from docsieve.methods.base import oversampled, trained_on
 from docsieve.methods.hybrid import Hybrid
+from docsieve.methods.runs import Pool, Run, require_both_classes
 from docsieve.methods.shortlist import presumed_irrelevant
 from docsieve.methods.torch_learner import TorchLearner, train_until_two_classes
 from docsieve.progress import say

@@ -15,8 +15,9 @@ from docsieve.features import hub
 from docsieve.features.blocks import Blocks
 from docsieve.features.encoder import MULTILINGUAL
 from docsieve.messages import Message
-from docsieve.methods.base import CHECK_LABELS, ProbabilisticLearner, require_both_classes
+from docsieve.methods.base import ProbabilisticLearner
 from docsieve.methods.hybrid import Hybrid
+from docsieve.methods.runs import CHECK_LABELS, require_both_classes
 from docsieve.methods.shortlist import presumed_irrelevant, presumed_relevant, shortlist_floor
 from docsieve.progress import say
 from docsieve.stats.stacking import Evidence, cutoff_for, weigh_evidence

@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.utils import Tags
 
 from docsieve.features.tokens import UNICODE, Tokenizer
-from docsieve.methods.base import Pool, Retriever, Run
+from docsieve.methods.base import Retriever
 from docsieve.methods.query import Query, matches_in, parse, show
 from docsieve.methods.query.stored import saved_query
+from docsieve.methods.runs import Pool, Run
 
 
 class Keywords(Retriever):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize
 from scipy.special import expit, logit
 
 _KEPT = 0.3  # of the learner's chance at least, in case the others share a blind spot
@@ -70,5 +70,7 @@ def _log_odds(flags: np.ndarray) -> float:
 def _tilted(log_odds: np.ndarray, evidence: np.ndarray) -> np.ndarray:
     """The log odds with the evidence added, and shifted so that their chances keep their sum."""
     total, reach = expit(log_odds).sum(), np.abs(evidence).max() + 1
-    shift = optimize.brentq(lambda x: expit(log_odds + evidence + x).sum() - total, -reach, reach)
+    shift = scipy.optimize.brentq(
+        lambda x: expit(log_odds + evidence + x).sum() - total, -reach, reach
+    )
     return log_odds + evidence + shift

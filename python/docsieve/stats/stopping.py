@@ -1,7 +1,7 @@
 """Signals that labelling can stop."""
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy
 
 
 def dice(first: np.ndarray, second: np.ndarray) -> float:
@@ -20,5 +20,5 @@ def missed_target_p(labels: np.ndarray, n_documents: int, target: float, n_ranke
     found = np.cumsum(labels[::-1])[:n_ranked]
     unread = n_documents - len(labels) + drawn
     fewest = np.floor(labels.sum() / target + 1) - (labels.sum() - found)
-    chances = np.where(fewest > unread, 0, hypergeom.cdf(found, unread, fewest, drawn))
+    chances = np.where(fewest > unread, 0, scipy.stats.hypergeom.cdf(found, unread, fewest, drawn))
     return float(chances.min(initial=1.0))

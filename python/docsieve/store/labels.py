@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,11 @@ _STANDING = f"""
         AND subject IN (SELECT value FROM json_each(:subjects))
     ORDER BY labels.rowid
 """
+# All that the standing labels follow from, given that no action is ever changed.
+_VERSION = """
+    SELECT * FROM (SELECT action, time FROM actions ORDER BY action DESC LIMIT 1)
+    UNION ALL SELECT subject, version FROM codebooks WHERE new_meaning
+"""
 
 
 class LabelLog:
@@ -36,6 +42,7 @@ class LabelLog:
 
     def __init__(self, study: Study) -> None:
         self.study = study
+        self._read: dict[str, tuple[list[Any], pd.DataFrame]] = {}  # by subjects, with its version
 
     def known_as(self, coder: str) -> str:
         """The name as it was first typed, so that another letter case makes no second coder."""
@@ -91,14 +98,23 @@ class LabelLog:
         A label's ``meaning`` is the version of the codebook that last changed what is relevant.
         Once a document has a label of a later meaning, its earlier ones are ``superseded``.
         """
-        log = self.study.select(_STANDING, {"subjects": json.dumps(subjects)})
-        log = log.astype({"doc_id": "string", "audit": "Int64", "attested": bool})
-        whose = log["coder"].mask(log["kind"] == "settle", "")
-        reading = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
-        kept = ~log.assign(whose=whose).duplicated(reading, keep="last")
+        log = self._latest_readings(json.dumps(subjects))
         if not superseded:
-            kept &= log["meaning"] == log.groupby(["subject", "doc_id"])["meaning"].transform("max")
-        return log[kept].reset_index(drop=True)
+            log = log[log["is_current"]]
+        return log.drop(columns="is_current").reset_index(drop=True)
+
+    def _latest_readings(self, subjects: str) -> pd.DataFrame:
+        """A long log is read again only once it has changed."""
+        version = self.study.select(_VERSION).to_numpy().tolist()
+        if subjects not in self._read or self._read[subjects][0] != version:
+            log = self.study.select(_STANDING, {"subjects": subjects})
+            log = log.astype({"doc_id": "string", "audit": "Int64", "attested": bool})
+            whose = log["coder"].mask(log["kind"] == "settle", "")
+            reading = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
+            log = log[~log.assign(whose=whose).duplicated(reading, keep="last")]
+            latest = log.groupby(["subject", "doc_id"])["meaning"].transform("max")
+            self._read[subjects] = version, log.assign(is_current=log["meaning"] == latest)
+        return self._read[subjects][1]
 
     def hand_out(self, coder: str, doc_ids: Sequence[str], strategy: str) -> None:
         """Note a coder's current batch, in place of their last for training, or for an audit."""

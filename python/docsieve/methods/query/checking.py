@@ -1,7 +1,9 @@
 """Telling the user how a query was understood, and which of its keywords find nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import listing
@@ -10,7 +12,7 @@ from docsieve.features.tokens import Tokens
 from docsieve.messages import Message
 from docsieve.methods.query.keyword_lists import read
 from docsieve.methods.query.matching import matches
-from docsieve.methods.query.tree import Query, searches, show
+from docsieve.methods.query.tree import Query, Term, searches, show
 
 _LONGEST_SHOWN = 2000  # characters; a dictionary would fill the screen
 
@@ -39,24 +41,29 @@ def check_query(
     query, notes = read(keywords)
     unmatched = []
     if documents is not None:
-        unmatched = unmatched_terms(query, Index(Tokens.from_texts(as_texts(documents))))
+        index = Index(Tokens.from_texts(as_texts(documents)))
+        unmatched = _unmatched(term_matches(query, index))
     return {"query": show(query), "notes": notes, "unmatched": unmatched}
 
 
-def unmatched_terms(query: Query, index: Index) -> list[str]:
+def term_matches(query: Query, index: Index) -> dict[Term, np.ndarray]:
+    """For each of the query's keywords, which documents hold it."""
+    return {term: matches(alone, index) for term, alone in searches(query).items()}
+
+
+def _unmatched(hits: Mapping[Term, np.ndarray]) -> list[str]:
     """The keywords that no document holds, which are often slips of the pen."""
-    alone = searches(query)
-    return [show(term) for term in alone if not matches(alone[term], index).any()]
+    return [show(term) for term, found in hits.items() if not found.any()]
 
 
-def query_notes(keywords: str | Sequence[str], index: Index) -> list[Message]:
-    """`check_query` as notes."""
+def query_notes(keywords: str | Sequence[str], hits: Mapping[Term, np.ndarray]) -> list[Message]:
+    """`check_query` as notes, given the `term_matches`."""
     query, notes = read(keywords)
     shown = show(query)
     cut = shown if len(shown) <= _LONGEST_SHOWN else f"{shown[:_LONGEST_SHOWN]} …"
     messages = [Message(f"The query is read as: {cut}", kind="query_read", query=shown)]
     messages += [Message(note, kind="query_operator") for note in notes]
-    if unmatched := unmatched_terms(query, index):
+    if unmatched := _unmatched(hits):
         cause = f"No document has these keywords: {listing(unmatched)}"
         messages.append(Message(cause, kind="unmatched_keywords", keywords=unmatched))
     return messages

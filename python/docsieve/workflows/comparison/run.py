@@ -10,7 +10,7 @@ from docsieve.errors import InputError
 from docsieve.features import hub
 from docsieve.features.dfm import Dfm
 from docsieve.methods import registry
-from docsieve.methods.query.checking import query_notes
+from docsieve.methods.query.checking import query_notes, term_matches
 from docsieve.methods.topics.ctm import Ctm
 from docsieve.progress import say, shown
 from docsieve.rbridge import session
@@ -110,8 +110,9 @@ def compare(
         known, names = known | entries, [*names, *entries]
         plans = {name: plan(task) for name, plan in known.items() if name in names}
         say(f"Comparing {len(corpus):,} documents; language: {task.language}; preset: {preset}")
-        for note in [] if keywords is None else query_notes(keywords, task.index):
-            say(note)
+        if keywords is not None and task.query:
+            for note in query_notes(keywords, term_matches(task.query, task.index)):
+                say(note)
 
         study, scratch = study_in(out)
         store = ComparisonStore(study)

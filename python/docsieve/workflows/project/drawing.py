@@ -1,14 +1,13 @@
 """Planning, drawing and extending an audit."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError
 from docsieve.messages import Message
-from docsieve.methods.loop import LearningLoop
 from docsieve.progress import say
 from docsieve.stats.audit_design import Design, design, expected_widths, inclusion_probabilities
 from docsieve.stats.audit_extension import extend
@@ -22,6 +21,9 @@ from docsieve.workflows.project.labels import disputed
 from docsieve.workflows.project.retrievals import FOR_RECALL, LEARNER, can_learn, freeze_for_audit
 from docsieve.workflows.project.sample import AuditSample
 from docsieve.workflows.project.subject import Subject, Subjects
+
+if TYPE_CHECKING:
+    from docsieve.methods.loop import LearningLoop
 
 USUAL_SIZE = 400
 
@@ -75,7 +77,7 @@ def _predicted(subject: Subject) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return loop.scores(), chance, np.maximum(groups, by_others)
 
 
-def _hedged(chance: np.ndarray, loop: LearningLoop) -> np.ndarray:
+def _hedged(chance: np.ndarray, loop: "LearningLoop") -> np.ndarray:
     """The chances, halfway to the learner's scores without its readers.
 
     A reader that shares its blind spots makes it too sure of them, and the audit must look there.

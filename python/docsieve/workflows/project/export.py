@@ -9,7 +9,6 @@ from docsieve.corpus.writers import write_table
 from docsieve.messages import Message
 from docsieve.progress import say
 from docsieve.stats.audit_intervals import KNOWN
-from docsieve.workflows.project.explaining import explain_frozen
 from docsieve.workflows.project.inputs import is_earlier_export
 from docsieve.workflows.project.retrievals import outdated, outdated_note
 from docsieve.workflows.project.sample import AuditSample
@@ -27,6 +26,8 @@ def export_table(
     for subject in frozen or subjects:
         own = _columns(subject, retrieval)
         if explain:
+            from docsieve.workflows.project.explaining import explain_frozen  # slow to import
+
             wanted = own["relevant"].fillna(False) | (not relevant_only)
             own |= dict(explain_frozen(subject, retrieval, wanted.to_numpy(bool)).items())
         ending = f"_{subject.name}" if subjects.several else ""

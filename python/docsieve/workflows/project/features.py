@@ -5,12 +5,16 @@ from functools import cached_property
 from threading import Lock
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+
 from docsieve.features.blocks import TextViews, to_embed, with_vectors
 from docsieve.features.encoder import Encoder, choose_encoder
 from docsieve.features.ngrams import Ngrams
 from docsieve.features.passages import RECIPE, Passages, reads_by_passage
 from docsieve.features.tokens import UNICODE
 from docsieve.features.unembedded import is_quick_to_embed
+from docsieve.methods.query import Query, matches_in
 from docsieve.store.feature_cache import FeatureCache
 from docsieve.store.project import ProjectStore
 
@@ -51,6 +55,14 @@ class ProjectFeatures:
         """Make the vectors, unless they are there."""
         if model := self.model(encoder):
             self._vectors(model)
+
+    def matches(self, kind: str, queries: Sequence[Query]) -> np.ndarray:
+        """For each query, which documents it retrieves."""
+
+        def make() -> sparse.csr_array:
+            return sparse.csr_array(matches_in(queries, self._texts, UNICODE))
+
+        return self._cache.get(kind, (self._identity, UNICODE.name, queries), make).toarray()
 
     def derived(
         self, kind: str, encoder: str | None, made_from: object, make: Callable[[], Any]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
-from docsieve.methods.base import require_both_classes
+from docsieve.methods.runs import require_both_classes
 from docsieve.progress import say
 from docsieve.stats.audit_design import inclusion_probabilities
 from docsieve.workflows.project import retrievals

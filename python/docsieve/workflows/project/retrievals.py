@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,16 @@ import pandas as pd
 from docsieve.errors import InputError, check_choice
 from docsieve.messages import Message
 from docsieve.methods import registry
-from docsieve.methods.base import Retriever, Run, require_both_classes
 from docsieve.methods.query import show
 from docsieve.methods.query.stored import usable_query
+from docsieve.methods.runs import Run, require_both_classes
 from docsieve.progress import say
 from docsieve.workflows.project.predictions import read_complete
 from docsieve.workflows.project.subject import Subject, Subjects
 from docsieve.workflows.versions import software_versions
+
+if TYPE_CHECKING:
+    from docsieve.methods.base import Retriever
 
 LEARNER = "learner"
 BARE_QUERY = "keywords-alone"
@@ -66,7 +69,7 @@ def _is_name(method: Any) -> bool:
     return isinstance(method, str) and not Path(method).suffix
 
 
-def build(subject: Subject, name: str, options: Mapping[str, Any]) -> Retriever:
+def build(subject: Subject, name: str, options: Mapping[str, Any]) -> "Retriever":
     """The method of this name, with the subject's keywords and settings where it takes them."""
     check_choice("method", name, [LEARNER, *registry.names()])
     return registry.build(name, subject.learner_settings(), options)

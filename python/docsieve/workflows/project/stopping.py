@@ -82,6 +82,6 @@ def _selection(subject: Subject, labels: pd.Series, wait: bool) -> np.ndarray:
         return subject.documents.overruled(margins > 0, labels)
 
     kind = f"selection-{subject.number}-{len(labels) // _STEP % (_N_STEPS + 1)}"
-    made_from = subject.learner_settings(), subject.predictions.version(), labels.to_dict()
+    made_from = subject.learner_version(), labels.to_dict()
     encoder = subject.available_encoder(wait)
     return subject.documents.features.derived(kind, encoder, made_from, select)

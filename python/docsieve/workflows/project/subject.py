@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,6 @@ import pandas as pd
 from docsieve.corpus.columns import column_key
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
-from docsieve.methods.hybrid import Hybrid
-from docsieve.methods.loop import LearningLoop
 from docsieve.methods.query.stored import project_query
 from docsieve.methods.reader_hints import with_readers
 from docsieve.store.audits import AuditStore
@@ -24,7 +22,19 @@ from docsieve.workflows.project.documents import Documents
 from docsieve.workflows.project.labels import for_training, tally
 from docsieve.workflows.project.settings import Settings
 
+if TYPE_CHECKING:
+    from docsieve.methods.loop import LearningLoop
+
+_Embedding = Literal["all", "shortlist"]
 _OF_LEARNER = {"keywords", "description", "examples", "encoder", "passages", "omega", "language"}
+
+
+class _Kept(NamedTuple):
+    """A loop, with what it was made from."""
+
+    encoder: str | None
+    version: object
+    loop: "LearningLoop"
 
 
 class Subject:
@@ -36,8 +46,7 @@ class Subject:
         self.log, self.audits = LabelLog(study), AuditStore(study)
         self.retrievals = RetrievalStore(study, number)
         self.predictions = PredictionStore(study, number)
-        # By whether it goes by a shortlist, with what it was made from.
-        self._loops: dict[bool, tuple[Any, LearningLoop]] = {}
+        self._loops: dict[_Embedding, _Kept] = {}
 
     @property
     def codebook(self) -> Codebook:
@@ -105,41 +114,52 @@ class Subject:
     def available_encoder(self, wait: bool) -> str | None:
         """Its encoder; or None if its vectors are yet to be made, and it may not ``wait``."""
         asked = self.settings.encoder
-        in_use = False in self._loops and self._loops[False][0][0] == asked
+        in_use = "all" in self._loops and self._loops["all"].encoder == asked
         return asked if wait or in_use or self.documents.features.is_embedded(asked) else None
 
-    def loop(self, labels: pd.Series, *, wait: bool = True) -> LearningLoop:
+    def loop(self, labels: pd.Series, *, wait: bool = True) -> "LearningLoop":
         """Its learner, taught exactly these labels.
 
         Unless it may ``wait`` for them, it does without sentence vectors that are yet to be made.
         """
-        return self._taught(labels, self.available_encoder(wait), by_shortlist=False)
+        return self._taught(labels, self.available_encoder(wait), "all")
 
-    def asking_loop(self, labels: pd.Series, *, wait: bool = True) -> LearningLoop:
+    def asking_loop(self, labels: pd.Series, *, wait: bool = True) -> "LearningLoop":
         """`loop` for choosing what to label, which embeds nothing before the first label.
 
         After that it embeds only a shortlist, if the whole corpus would take long.
         """
         features, encoder = self.documents.features, self.available_encoder(wait)
         if features.model(encoder) is None:
-            return self._taught(labels, encoder, by_shortlist=False)
-        return self._taught(labels, encoder if len(labels) else None, features.is_slow_to_embed)
+            return self._taught(labels, encoder, "all")
+        embedding: _Embedding = "shortlist" if features.is_slow_to_embed else "all"
+        return self._taught(labels, encoder if len(labels) else None, embedding)
 
-    def _taught(self, labels: pd.Series, encoder: str | None, by_shortlist: bool) -> LearningLoop:
-        made_from = encoder, self.learner_settings(), self.predictions.version()
-        if by_shortlist not in self._loops or self._loops[by_shortlist][0] != made_from:
-            self._loops[by_shortlist] = made_from, self._new_loop(encoder, by_shortlist)
-        rows, loop = self.documents.ids.get_indexer(labels.index), self._loops[by_shortlist][1]
+    def learner_version(self) -> object:
+        """What its learner goes by besides the documents and the labels."""
+        return self.learner_settings(), self.predictions.version()
+
+    def _taught(
+        self, labels: pd.Series, encoder: str | None, embedding: _Embedding
+    ) -> "LearningLoop":
+        kept, version = self._loops.get(embedding), self.learner_version()
+        if not kept or (kept.encoder, kept.version) != (encoder, version):
+            kept = _Kept(encoder, version, self._new_loop(encoder, embedding))
+            self._loops[embedding] = kept
+        rows, loop = self.documents.ids.get_indexer(labels.index), kept.loop
         if loop.labels != dict(zip(rows, labels, strict=True)):
             loop.forget()
             loop.teach(rows, labels.to_numpy(bool))
         return loop
 
-    def _new_loop(self, encoder: str | None, by_shortlist: bool) -> LearningLoop:
+    def _new_loop(self, encoder: str | None, embedding: _Embedding) -> "LearningLoop":
+        from docsieve.methods.hybrid import Hybrid  # these are slow to import
+        from docsieve.methods.loop import LearningLoop
+
         if self.settings.keywords is not None:
             project_query(self.settings.keywords)
         hybrid, texts = Hybrid(**self.learner_settings()), self.documents.texts
-        if by_shortlist and encoder:
+        if embedding == "shortlist" and encoder:
             features = hybrid.prepare_shortlist(*self.documents.features.views(None), texts)
         else:
             features = hybrid.prepare_from(*self.documents.features.views(encoder), texts)

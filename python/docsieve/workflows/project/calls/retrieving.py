@@ -1,11 +1,10 @@
 """A project's methods for retrievals, and the predictions of readers."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from docsieve.errors import InputError
-from docsieve.methods.base import Retriever
 from docsieve.methods.language_model import LanguageModel
 from docsieve.workflows.project import (
     asking,
@@ -15,11 +14,14 @@ from docsieve.workflows.project import (
 from docsieve.workflows.project.calls.base import Calls
 from docsieve.workflows.project.recall import retrieve_for_recall
 
+if TYPE_CHECKING:
+    from docsieve.methods.base import Retriever
+
 
 class RetrievingCalls(Calls):
     """Part of `Project`."""
 
-    def method(self, name: str, **options: Any) -> Retriever:
+    def method(self, name: str, **options: Any) -> "Retriever":
         """The unfitted method that `retrieve` makes of a name, with the project's settings."""
         return retrievals.build(self._subjects().only(), name, options)
 

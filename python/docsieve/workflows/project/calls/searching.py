@@ -5,12 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from docsieve.workflows.project import (
-    keyword_help,
-)
+from docsieve.workflows.project import keyword_help
 from docsieve.workflows.project.browsing import Filters, browse
 from docsieve.workflows.project.calls.base import Calls
-from docsieve.workflows.project.explaining import explain
 
 
 class SearchingCalls(Calls):
@@ -60,7 +57,9 @@ class SearchingCalls(Calls):
         self, keywords: str | Sequence[str] | None = None, n: int = 10
     ) -> pd.DataFrame:
         """Terms from relevant documents that the query misses, and terms near its keywords."""
-        return keyword_help.suggestions(self._subjects().only(), keywords, n)
+        from docsieve.workflows.project.suggestions import suggestions  # slow to import
+
+        return suggestions(self._subjects().only(), keywords, n)
 
     def explain(self, doc_ids: str | Sequence[str], *, wait: bool = True) -> pd.DataFrame:
         """Why the learner, as it is now, scores these documents as it does.
@@ -81,4 +80,6 @@ class SearchingCalls(Calls):
                                     passage  start  end            terms
         0  Then the river flooded the town.     27   59  flooded (+2.00)
         """
+        from docsieve.workflows.project.explaining import explain  # slow to import
+
         return explain(self._subjects(), doc_ids, wait)
