@@ -19,6 +19,7 @@ from docsieve.features.blocks import Blocks
 from docsieve.methods import hybrid, mixing, near_copies
 from docsieve.methods.hybrid import Hybrid
 from docsieve.methods.loop import LearningLoop
+from docsieve.stats import cutoff
 
 TASKS = ("reuters", "sbic", "manifestos", "germeval")
 BATCH = 25
@@ -26,6 +27,7 @@ BATCH = 25
 
 class CutAtHalf(Hybrid):
     def margins(self, features: Blocks) -> np.ndarray:
+        self.asks_at = 0.0
         return self._log_odds(features)
 
 
@@ -69,7 +71,8 @@ VARIANTS: dict[str, dict[str, Any]] = {
         )
     },
     "cut at one half": {"learner": CutAtHalf},
-    "no held-out cut-off": {"constants": (hybrid, {"_LABELS_TO_TRUST": 1e9})},
+    "no held-out cut-off": {"constants": (cutoff, {"_LABELS_TO_TRUST": 1e9})},
+    "log odds never doubted": {"constants": (cutoff, {"_SLOPE_NOISE": 1.0})},
     "near copies asked too": {"constants": (near_copies, {"_NEAR": 2.0})},
     "diverse batches": {"batch": diverse_batch},
     "pseudo-labels": {"learner": PseudoLabels},

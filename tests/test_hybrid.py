@@ -7,7 +7,7 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 
 import docsieve as ds
 from docsieve.methods import mixing
-from docsieve.stats.cutoff import best_cutoff, calibrated_cutoff
+from docsieve.stats.cutoff import best_cutoff, calibrated_cutoff, credence, held_out_cutoff
 from docsieve.stats.metrics import f_omega
 
 
@@ -128,3 +128,25 @@ def test_it_keeps_up_with_a_keyword_that_all_but_defines_the_topic(data):
     results = ds.compare(corpus, "keywords,hybrid", keywords="coffee", encoder=None, max_labels=250)
     f1 = results.summary().set_index("variant")["f1"]
     assert f1["learner"] > f1["your keywords"] - 0.03
+
+
+@pytest.mark.parametrize("slope", [0.7, 1.0, 1.5])
+def test_log_odds_are_doubted_only_as_far_as_labels_show_them_too_sure(slope):
+    random = np.random.default_rng(0)
+    odds = random.normal(-3, 2, 20_000)
+    relevant = random.random(len(odds)) < expit(slope * odds)
+    assert credence(odds, relevant) == pytest.approx(min(slope + 0.05, 1), abs=0.03)
+
+
+def test_doubt_moves_the_cutoff_to_where_f1_is_best():
+    random = np.random.default_rng(0)
+    odds, rows = random.normal(-4, 1.5, 200_000), np.arange(3000)
+    relevant = random.random(len(odds)) < expit(0.6 * odds)
+    labelled = rows, relevant[rows], odds[rows]
+    usual, doubting, knowing = (
+        f1_score(relevant, odds > held_out_cutoff(odds, *labelled, 1.0, shrinkage))
+        for shrinkage in (1.0, credence(odds[rows], relevant[rows]), 0.6)
+    )
+    best = max(f1_score(relevant, odds > cutoff) for cutoff in np.arange(-4, 0, 0.25))
+    assert doubting > usual + 0.02
+    assert knowing == pytest.approx(best, abs=0.01)

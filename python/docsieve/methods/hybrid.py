@@ -1,6 +1,7 @@
 """The recommended learner."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,9 +22,9 @@ from docsieve.methods.reader_hints import READERS, prior_weights, without_reader
 from docsieve.methods.screening import Screener, are_like_abstracts
 from docsieve.methods.shortlist import widened_floor
 from docsieve.stats.cutoff import (
-    best_cutoff,
     calibrate,
-    calibrated_cutoff,
+    credence,
+    held_out_cutoff,
     lowered_tail,
     tail_shift,
 )
@@ -33,7 +34,6 @@ from docsieve.threads import one_blas_thread
 # long texts, whose unit length is spread over many more of them.
 _VARIANCES = {"words": 4.0, "characters": 4.0, "vectors": 3.0}
 _WORDS_WITHOUT_CHARACTERS = 12.0
-_LABELS_TO_TRUST = 10  # with this many in the rarer class, held-out scores get half the say
 _LONG_TEXTS_AT_ONCE = 1000
 _LIKELY = -1.0  # log odds near the usual cut-off
 _LABELS_TO_LIST_ALL = 1000  # with few labels much seems likely, so a shortlist grows with them
@@ -235,15 +235,11 @@ class Hybrid(ProbabilisticLearner):
         self, odds: np.ndarray, rows: np.ndarray, relevant: np.ndarray, held_out: np.ndarray
     ) -> None:
         """Aim at the best F-omega on texts like the pool's, scored as if they were unlabelled."""
-        rarer = min(relevant.sum(), (~relevant).sum())
-        trust = rarer / (rarer + _LABELS_TO_TRUST)
-        chance = expit(odds)
-        chance[rows] = relevant
-        cutoff = (1 - trust) * calibrated_cutoff(odds, chance, self.omega)
-        odds[rows] = held_out
-        cutoff += trust * best_cutoff(odds, chance, self.omega)
+        cutoff_given = cache(partial(held_out_cutoff, odds, rows, relevant, held_out, self.omega))
+        usual, cutoff = cutoff_given(1.0), cutoff_given(credence(held_out, relevant))
         slope, intercept = calibrate(held_out, relevant)
         self._slope, self._threshold = slope, cutoff
+        self.asks_at = slope * (usual - cutoff)  # lower down, too few labels would be relevant
         self.held_out_ = expit(slope * held_out + intercept)
         self.cutoff_ = float(expit(slope * cutoff + intercept))
         unlabelled = slope * (np.delete(odds, rows) - cutoff)

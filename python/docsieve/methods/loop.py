@@ -103,7 +103,7 @@ class LearningLoop:
         if strategy == "most-likely" and len(set(self.labels.values())) == 2 and self._screener:
             advice = self.margins() if self._screener.advised else None
             return self._screener.scores(*self._labelled(), advice)
-        return STRATEGIES[strategy](self.margins())
+        return STRATEGIES[strategy](self.margins() - self._learner.asks_at)
 
     def scores(self) -> np.ndarray:
         """Every text's probability of being relevant; its margin, if the learner gives none."""

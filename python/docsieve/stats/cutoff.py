@@ -10,14 +10,18 @@ _BIN = 0.05
 _SMOOTHING = 0.3
 _RANGE = 12.0
 _TAIL_SHIFT, _LARGEST_SHIFT = 0.75, 2.5  # in log odds
+_LABELS_TO_TRUST = 10  # with this many in the rarer class, held-out scores get half the say
+_FLATTEST, _SLOPE_NOISE = 0.5, 0.05
 _FEW_MISSES = 0.1  # for each find
 
 
-def calibrate(held_out: np.ndarray, relevant: np.ndarray) -> tuple[float, float]:
+def calibrate(
+    held_out: np.ndarray, relevant: np.ndarray, least_slope: float = 1.0
+) -> tuple[float, float]:
     """The slope and intercept that fit held-out log odds to their labels (Platt scaling).
 
-    A prior holds them near 1 and 0, and the slope cannot fall below 1: leaving a label out pushes
-    its score the wrong way, which with few labels would flatten or reverse the ranking.
+    A prior holds them near 1 and 0, and the slope has a floor: leaving a label out pushes its
+    score the wrong way, which with few labels would flatten or reverse the ranking.
     """
 
     def loss(line: np.ndarray) -> float:
@@ -25,8 +29,38 @@ def calibrate(held_out: np.ndarray, relevant: np.ndarray) -> tuple[float, float]
         prior = 8 * (line[0] - 1) ** 2 + 2 * line[1] ** 2
         return prior + np.logaddexp(0, np.where(relevant, -odds, odds)).sum()
 
-    slope, intercept = optimize.minimize(loss, [1.0, 0.0], bounds=[(1, None), (None, None)]).x
+    bounds = [(least_slope, None), (None, None)]
+    slope, intercept = optimize.minimize(loss, [1.0, 0.0], bounds=bounds).x
     return float(slope), float(intercept)
+
+
+def credence(held_out: np.ndarray, relevant: np.ndarray) -> float:
+    """The factor, at most 1, by which the labels say that a learner's log odds should shrink.
+
+    Where it is below 1, more relevant documents have low scores than the learner believes.
+    """
+    return min(calibrate(held_out, relevant, _FLATTEST)[0] + _SLOPE_NOISE, 1.0)
+
+
+def held_out_cutoff(
+    odds: np.ndarray,
+    rows: np.ndarray,
+    relevant: np.ndarray,
+    held_out: np.ndarray,
+    omega: float,
+    shrinkage: float,
+) -> float:
+    """The cut-off for a pool whose labelled ``rows`` are scored as if they were unlabelled.
+
+    The others' chances are those of their log odds times ``shrinkage``.
+    """
+    rarer = min(relevant.sum(), (~relevant).sum())
+    trust = rarer / (rarer + _LABELS_TO_TRUST)
+    believed, shrunk, unseen = expit(odds), expit(shrinkage * odds), odds.copy()
+    believed[rows] = shrunk[rows] = relevant
+    unseen[rows] = held_out
+    by_odds = calibrated_cutoff(odds, believed, omega)
+    return (1 - trust) * by_odds + trust * best_cutoff(unseen, shrunk, omega)
 
 
 def best_cutoff(odds: np.ndarray, chance: np.ndarray, omega: float) -> float:
