@@ -67,8 +67,8 @@ def test_the_page_from_a_trend_to_a_planned_contrast(app, page, choose, project)
 
 
 def test_the_shell_gives_the_same(project, tmp_path, monkeypatch, capsys):
-    def run(*words, status="0"):
-        monkeypatch.setattr(sys, "argv", ["docsieve", "findings", str(project.folder), *words])
+    def run(*words, status="0", verb="findings"):
+        monkeypatch.setattr(sys, "argv", ["docsieve", verb, str(project.folder), *words])
         with pytest.raises(SystemExit, match=status):
             cli.main()
         return "".join(capsys.readouterr())
@@ -78,8 +78,11 @@ def test_the_shell_gives_the_same(project, tmp_path, monkeypatch, capsys):
     assert "2002-07-01" in run("--by=date", "--date-order=dmy", "--period=month", f"--out={out}")
     expected = project.audit().prevalence("date", "month", date_order="dmy")
     assert pd.read_csv(out)["high"].tolist() == pytest.approx(expected["high"].tolist())
+    assert "2002-07-01" in run("--by=date", "--date-order=dmy", "--period=month", verb="audit")
     contrast = ["--by=year", "--first=2015", "--first=2016"]
     assert ds.sentence(project.audit().contrast("year", [2015, 2016])) in run(*contrast)
+    estimate = project.audit().contrast("year", [2015, 2016])["estimate"].item()
+    assert all(cell in run(*contrast) for cell in ("95% interval", f" {estimate:.1%} "))
     assert "planned_width" in run(*contrast, "--width=50")
     assert "To answer: 50 documents" in run(*contrast, "--draw=50")
     assert "--first" in run("--by=year", "--draw=50", status="1")

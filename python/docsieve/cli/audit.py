@@ -1,13 +1,13 @@
 """``docsieve audit``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 import docsieve as ds
-from docsieve.cli.options import Folder, Retrieval, Subject, open_project
+from docsieve.cli.options import DateOrder, Folder, Period, Retrieval, Subject, open_project
 from docsieve.cli.printing import command, print_table
 
 
@@ -20,6 +20,8 @@ def audit(
         list[int] | None, Option(help="Show the interval to expect from an audit of this size.")
     ] = None,
     by: Annotated[list[str] | None, Option(help="A column to check for selection bias.")] = None,
+    period: Period = None,
+    date_order: DateOrder = None,
     retrieval: Retrieval = "learner",
     number: Annotated[int | None, Option(help="The audit to show.", show_default="latest")] = None,
     curve: Annotated[
@@ -40,11 +42,12 @@ def audit(
         size = project.audit_advice()["size"]
         typer.echo(f"To draw one: {command('audit', *where, '--draw', size, *['--new'] * new)}")
     else:
-        _show(project, number, by or [], retrieval, curve)
+        bias = {"retrieval": retrieval, "period": period, "date_order": date_order}
+        _show(project, number, by or [], bias, curve)
 
 
 def _show(
-    project: "ds.Project", number: int | None, by: list[str], retrieval: str, curve: bool
+    project: "ds.Project", number: int | None, by: list[str], bias: dict[str, Any], curve: bool
 ) -> None:
     from docsieve.reports import tables
 
@@ -56,7 +59,7 @@ def _show(
     if len(differences := audit.differences()):
         print_table(tables.differences_table(differences))
     for column in by:
-        print_table(tables.bias_table(audit.selection_bias(column, retrieval)))
+        print_table(tables.bias_table(audit.selection_bias(column, **bias)))
     if curve:
         print_table(tables.curve_table(audit.recall_curve()))
     typer.echo("In parentheses: 95% intervals.")

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import docsieve as ds
-from docsieve.cli.options import Folder, Retrieval, Subject, open_project
+from docsieve.cli.options import DateOrder, Folder, Period, Retrieval, Subject, open_project
 from docsieve.cli.printing import command, print_notes, print_table
 from docsieve.errors import InputError, StudyError
 
@@ -17,8 +17,6 @@ Columns = Annotated[
     list[str] | None,
     Option(help="A column for prevalence and selection bias. A contrast is within the first."),
 ]
-Period = Annotated[str | None, Option(help="For dates: day, week, month, quarter or year.")]
-DateOrder = Annotated[str | None, Option(help="For dates like 01/02/2003: dmy, mdy or ymd.")]
 First = Annotated[
     list[str] | None, Option(help="A group; repeat it to join several.", rich_help_panel=_CONTRAST)
 ]
@@ -57,7 +55,7 @@ def findings(
 ) -> None:
     """Show the corrected share of relevant documents by group or period, or test a contrast."""
     from docsieve.corpus.writers import write_table
-    from docsieve.reports.finding_text import prevalence_table
+    from docsieve.reports.finding_text import contrast_table, prevalence_table
 
     project = open_project(folder, subject)
     contrast = _given_contrast(by, first, second, at, date_order)
@@ -79,7 +77,7 @@ def findings(
         typer.echo("To draw as planned, run this again with --draw and a size.")
     else:
         table = project.audit(number).contrast(**contrast, retrieval=retrieval)
-        print_table(table.drop(columns="contradicted"))
+        print_table(contrast_table(table))
         print_notes(ds.sentence(table))
     if out:
         typer.echo(f"Wrote {write_table(table, out)}")

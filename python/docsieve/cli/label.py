@@ -80,6 +80,7 @@ def label(
         typer.echo(f"Labels withdrawn: {len(project.undo(coder))}")
     elif read:
         typer.echo(f"Labels stored: {store(read, answered_by=ask_who_answered(answered_by))}")
+        typer.echo(f"To see what comes next: {command('status', folder)}")
     elif sheet and not len(documents := batch()):
         typer.echo("Nothing is left to read, so no sheet was written.")
     elif sheet:

@@ -22,6 +22,8 @@ Passages = Annotated[
 ]
 Retrieval = Annotated[str, Option(help="The name of a frozen retrieval.")]
 Subject = Annotated[str | None, Option(help="One of the project's subjects.", show_default="all")]
+Period = Annotated[str | None, Option(help="For dates: day, week, month, quarter or year.")]
+DateOrder = Annotated[str | None, Option(help="For dates like 01/02/2003: dmy, mdy or ymd.")]
 AnsweredBy = Annotated[
     str | None, Option(help="Who gave the imported labels: people, or a model, which is refused.")
 ]

@@ -9,8 +9,8 @@ import typer
 from typer import Argument, Option
 
 import docsieve as ds
-from docsieve.cli.findings import At, DateOrder, First, Second
-from docsieve.cli.options import Folder, Subject, assigned, open_project
+from docsieve.cli.findings import At, First, Second
+from docsieve.cli.options import DateOrder, Folder, Subject, assigned, open_project
 from docsieve.cli.printing import print_notes, print_table, resumable
 from docsieve.errors import InputError
 from docsieve.progress import shown

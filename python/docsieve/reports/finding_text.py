@@ -76,23 +76,39 @@ def group_names(prevalence: pd.DataFrame) -> pd.Series:
 
 def prevalence_table(prevalence: pd.DataFrame) -> pd.DataFrame:
     """`Audit.prevalence` in percent."""
-
-    def cells(form: str, *names: str) -> list[str]:
-        rows = prevalence[list(names)].to_numpy(float)
-        return ["–" if pd.isna(row).any() else form.format(*row) for row in rows]
-
+    counts = _cells(prevalence, "{:,.0f} ({:,.0f} to {:,.0f})", "n_relevant", "n_low", "n_high")
     columns = {
         "Group": group_names(prevalence),
         "Documents": prevalence["n_documents"],
         "Audited": prevalence["n_audited"],
-        "As retrieved": cells("{:.1%}", "as_retrieved"),
-        "Estimate": cells("{:.1%}", "estimate"),
-        "95% interval": cells("{:.1%} to {:.1%}", "low", "high"),
-        "By the model": cells("{:.1%} to {:.1%}", "model_low", "model_high"),
-        "Relevant": cells("{:,.0f} ({:,.0f} to {:,.0f})", "n_relevant", "n_low", "n_high"),
+        **_shares(prevalence),
+        "Relevant": counts,
     }
-    table = pd.DataFrame(columns)
-    table.loc[prevalence["contradicted"], "By the model"] += ", contradicted"
-    if "subject" in prevalence:
-        table.insert(0, "Subject", prevalence["subject"])
-    return table
+    return _by_subject(prevalence, columns)
+
+
+def contrast_table(contrast: pd.DataFrame) -> pd.DataFrame:
+    """`Audit.contrast` in percentage points."""
+    difference = contrast["first"] + " less " + contrast["second"]
+    return _by_subject(contrast, {"Difference": difference, **_shares(contrast)})
+
+
+def _shares(found: pd.DataFrame) -> dict[str, pd.Series]:
+    by_model = _cells(found, "{:.1%} to {:.1%}", "model_low", "model_high")
+    return {
+        "As retrieved": _cells(found, "{:.1%}", "as_retrieved"),
+        "Estimate": _cells(found, "{:.1%}", "estimate"),
+        "95% interval": _cells(found, "{:.1%} to {:.1%}", "low", "high"),
+        "By the model": by_model.mask(found["contradicted"], by_model + ", contradicted"),
+    }
+
+
+def _cells(found: pd.DataFrame, form: str, *names: str) -> pd.Series:
+    rows = found[list(names)].to_numpy(float)
+    cells = ["–" if pd.isna(row).any() else form.format(*row) for row in rows]
+    return pd.Series(cells, found.index)
+
+
+def _by_subject(found: pd.DataFrame, columns: dict[str, pd.Series]) -> pd.DataFrame:
+    subject = {"Subject": found["subject"]} if "subject" in found else {}
+    return pd.DataFrame(subject | columns)

@@ -50,7 +50,7 @@ def _before_an_audit(subject: Subject) -> Message | None:
 def _new_audit(is_first: bool) -> Message:
     if is_first:
         return Message(
-            "Label until told that you can stop. Then review the labels, and draw an audit.",
+            "Once you can stop labelling, review the labels and draw an audit.",
             "Use {next_batch()}, {review()} and {draw_audit()}.",
             kind="draw_audit",
         )
