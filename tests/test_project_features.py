@@ -129,6 +129,10 @@ def test_a_repeated_status_loads_no_learner_and_reads_no_text(small, tmp_path):
     assert "of the selection" in first.stdout
     assert again.stdout == first.stdout
     assert not {"sklearn", "scipy.stats", "scipy.optimize", "numba"} & set(again.stderr.split())
+    for selection in (tmp_path / "cache").glob("selection-*"):
+        shutil.rmtree(selection)
+    refitted = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert refitted.stdout == first.stdout
 
 
 def test_an_open_project_sees_what_another_changes(small, tmp_path):

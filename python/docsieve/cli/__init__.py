@@ -1,5 +1,7 @@
 """The ``docsieve`` command. Commands import what they need only when they run."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -88,6 +90,7 @@ def main() -> None:
     """Run a command; an error that the user can mend ends it with a message and status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a redirected Windows console has no "≥"
+    atexit.register(gc.freeze)  # else Python takes a fifth of a second to clear the libraries away
     with worded_in(_syntax("".join(sys.argv[1:2]))):
         try:
             # On Windows, Typer would turn the keyword flood* into the names of files.

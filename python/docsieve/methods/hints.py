@@ -17,6 +17,8 @@ from docsieve.methods.query.stored import saved_query
 _CONSTANT, _MATCH, _LIKENESS, _ONE_KEYWORD = (-4.0, 2.0), (2.0, 1.4), (0.5, 0.5), (0.0, 1.0)
 _GREATEST_LIKENESS = 6.0  # in standard deviations
 
+Hits = Mapping[Query, np.ndarray]  # for each query, whether it retrieves each text
+
 
 class Hints:
     """Columns: a constant, the query's match, likeness to the seed texts, each keyword's match.
@@ -56,11 +58,17 @@ class Hints:
         likeness = blocks[self._view] @ self._direction
         self._centre, self._spread = likeness.mean(), likeness.std() or 1
 
-    def transform(self, texts: Sequence[str], blocks: Mapping[str, Any]) -> sparse.csr_array:
-        """The columns for these texts, whose other features are ``blocks``."""
-        found = np.zeros((1, len(texts)), bool)
+    def transform(
+        self, texts: Sequence[str], blocks: Mapping[str, Any], hits: Hits | None = None
+    ) -> sparse.csr_array:
+        """The columns for these texts, whose other features are ``blocks``.
+
+        The texts are not searched if the ``hits`` of the query and its keywords are given.
+        """
+        found: Any = np.zeros((1, len(texts)), bool)
         if self._query:
-            found = matches_in([self._query, *self._terms], texts, self._tokenizer)
+            asked = [self._query, *self._terms]
+            found = [hits[q] for q in asked] if hits else matches_in(asked, texts, self._tokenizer)
         columns = [np.ones(len(texts)), found[0], self._likeness(blocks), *found[1:]]
         scaled = (sparse.csr_array(c[None] * s) for c, s in zip(columns, self._scales, strict=True))
         return sparse.vstack(list(scaled)).T.tocsr()

@@ -14,7 +14,7 @@ from docsieve.features.encoder import Encoder, choose_encoder
 from docsieve.features.passages import reads_by_passage
 from docsieve.features.unembedded import Unembedded, VectorSource, is_quick_to_embed
 from docsieve.methods.base import ProbabilisticLearner, trained_on
-from docsieve.methods.hints import Hints
+from docsieve.methods.hints import Hints, Hits
 from docsieve.methods.mixing import Mixture, fit_mixture, weighted
 from docsieve.methods.passages import WHOLE_TEXT_SHARE, PassageModel
 from docsieve.methods.query import parse
@@ -126,10 +126,14 @@ class Hybrid(ProbabilisticLearner):
         return views, views.fit_transform(texts)
 
     def prepare_shortlist(
-        self, views: TextViews, blocks: dict[str, Any], texts: Sequence[str]
+        self,
+        views: TextViews,
+        blocks: dict[str, Any],
+        texts: Sequence[str],
+        hits: Hits | None = None,
     ) -> Blocks:
         """`prepare_from` views of words. Only labelled and likely texts will be embedded."""
-        by_words = self.prepare_from(views, blocks, texts)
+        by_words = self.prepare_from(views, blocks, texts, hits)
         views = views.with_encoder(self.encoder, texts)
         if "vectors" not in views:
             return by_words
@@ -140,9 +144,13 @@ class Hybrid(ProbabilisticLearner):
         return features
 
     def prepare_from(
-        self, views: TextViews, blocks: dict[str, Any], texts: Sequence[str]
+        self,
+        views: TextViews,
+        blocks: dict[str, Any],
+        texts: Sequence[str],
+        hits: Hits | None = None,
     ) -> Blocks:
-        """`prepare`, given views that are fitted to these texts, and their blocks."""
+        """`prepare`, given views fitted to these texts, their blocks, and perhaps keyword hits."""
         self.views_ = views
         self.encoder_ = views["vectors"].encoder.model if "vectors" in views else None
         self.hints_ = Hints(self.keywords, self.description, self.examples)
@@ -152,13 +160,15 @@ class Hybrid(ProbabilisticLearner):
             self.hints_.weaken(WHOLE_TEXT_SHARE)
             self.passages_ = PassageModel(Hints(self.keywords, self.description, self.examples))
             self.passages_.prepare(views, blocks["passages"])
-        return self._with_hints(blocks, texts)
+        return self._with_hints(blocks, texts, hits)
 
     def features(self, texts: list[str]) -> Blocks:
         return self._with_hints(self.views_.transform(texts), texts)
 
-    def _with_hints(self, blocks: dict[str, Any], texts: Sequence[str]) -> Blocks:
-        blocks = blocks | {"hints": self.hints_.transform(texts, blocks)}
+    def _with_hints(
+        self, blocks: dict[str, Any], texts: Sequence[str], hits: Hits | None = None
+    ) -> Blocks:
+        blocks = blocks | {"hints": self.hints_.transform(texts, blocks, hits)}
         if self.passages_:
             blocks["passages"] = self.passages_.with_hints(blocks["passages"], texts)
         return Blocks(blocks)

@@ -6,13 +6,13 @@ import pandas as pd
 
 from docsieve.methods.query import show
 from docsieve.methods.query.stored import usable_query
-from docsieve.workflows.comparison.results import Results
 
 if TYPE_CHECKING:
+    from docsieve.workflows.comparison.results import Results
     from docsieve.workflows.project.project import Project
 
 
-def overview(results: Results) -> pd.DataFrame:
+def overview(results: "Results") -> pd.DataFrame:
     """`Results.summary` with its rows named in words."""
     summary = results.summary()
 

@@ -56,13 +56,15 @@ class ProjectFeatures:
         if model := self.model(encoder):
             self._vectors(model)
 
-    def matches(self, kind: str, queries: Sequence[Query]) -> np.ndarray:
+    def matches(self, kind: str, queries: Sequence[Query]) -> dict[Query, np.ndarray]:
         """For each query, which documents it retrieves."""
+        distinct = list(dict.fromkeys(queries))
 
         def make() -> sparse.csr_array:
-            return sparse.csr_array(matches_in(queries, self._texts, UNICODE))
+            return sparse.csr_array(matches_in(distinct, self._texts, UNICODE))
 
-        return self._cache.get(kind, (self._identity, UNICODE.name, queries), make).toarray()
+        found = self._cache.get(kind, (self._identity, UNICODE.name, distinct), make)
+        return dict(zip(distinct, found.toarray(), strict=True))
 
     def derived(
         self, kind: str, encoder: str | None, made_from: object, make: Callable[[], Any]

@@ -63,12 +63,11 @@ def keyword_table(subjects: Subjects, keywords: str | Sequence[str] | None) -> p
 
 def _hits(subject: Subject, keywords: str | Sequence[str] | None) -> dict[Term, np.ndarray]:
     """Each keyword's documents. Those of the subject's own are kept, so they need no index."""
-    query, documents = query_of(subject, keywords), subject.documents
+    query = query_of(subject, keywords)
     if keywords is not None:
-        return term_matches(query, documents.index)
-    alone = searches(query)
-    found = documents.features.matches(f"keywords-{subject.number}", list(alone.values()))
-    return dict(zip(alone, found, strict=True))
+        return term_matches(query, subject.documents.index)
+    hits = subject.keyword_hits()
+    return {term: hits[alone] for term, alone in searches(query).items()}
 
 
 def _say_notes(

@@ -10,6 +10,7 @@ import pandas as pd
 from docsieve.corpus.columns import column_key
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
+from docsieve.methods.query import Query, searches, wanted_terms
 from docsieve.methods.query.stored import project_query
 from docsieve.methods.reader_hints import with_readers
 from docsieve.store.audits import AuditStore
@@ -107,6 +108,14 @@ class Subject:
             if not readers[name].get("follows_audit")
         }
 
+    def keyword_hits(self) -> dict[Query, np.ndarray]:
+        """The documents of its query and of each keyword, which are searched for only once."""
+        if self.settings.keywords is None:
+            return {}
+        query = project_query(self.settings.keywords)
+        queries = [query, *wanted_terms(query), *searches(query).values()]
+        return self.documents.features.matches(f"keywords-{self.number}", queries)
+
     def learner_settings(self) -> dict[str, Any]:
         """The arguments of its `Hybrid`, which are also the defaults of other methods."""
         return self.settings.model_dump(include=_OF_LEARNER) | {"random_state": self.settings.seed}
@@ -156,13 +165,12 @@ class Subject:
         from docsieve.methods.hybrid import Hybrid  # these are slow to import
         from docsieve.methods.loop import LearningLoop
 
-        if self.settings.keywords is not None:
-            project_query(self.settings.keywords)
+        hits = self.keyword_hits()
         hybrid, texts = Hybrid(**self.learner_settings()), self.documents.texts
         if embedding == "shortlist" and encoder:
-            features = hybrid.prepare_shortlist(*self.documents.features.views(None), texts)
+            features = hybrid.prepare_shortlist(*self.documents.features.views(None), texts, hits)
         else:
-            features = hybrid.prepare_from(*self.documents.features.views(encoder), texts)
+            features = hybrid.prepare_from(*self.documents.features.views(encoder), texts, hits)
         features = with_readers(features, list(self.reader_answers().values()))
         strategy, seed = self.settings.strategy, self.settings.seed
         return LearningLoop(hybrid, texts, strategy, seed=seed, features=features)
