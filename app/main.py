@@ -38,6 +38,7 @@ _PAGES = {
     "starting": [("Starting", "hourglass", "workbench.starting")],
     "unopened": [("Problem", "error", "explorer.unopened")],
 }
+_WITH_FIGURES = ("comparison", "transfer")
 
 
 def _open(folder: Path) -> tuple[str, Any]:
@@ -75,6 +76,10 @@ def main(named: str | None) -> None:
     folders = studies.known(root)
     folder = studies.current(folders[0] if named else None)
     kind, opened = _open(folder)
+    head_start = st.empty()
+    if kind in _WITH_FIGURES and "has_plotly" not in st.session_state:
+        # The browser loads Plotly for this unseen figure while the server makes the real ones.
+        head_start.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]})
     pages = {key: [_page(*page, opened) for page in own] for key, own in _PAGES.items()}
     general = [
         _page("Side by side", "compare_arrows", "explorer.several", folders),
@@ -103,6 +108,8 @@ def main(named: str | None) -> None:
         with guide:
             show_next_step(opened, {link.title: link for link in pages[kind]}, address)
     page.run()
+    head_start.empty()
+    st.session_state["has_plotly"] = True
 
 
 main(next(iter(sys.argv[1:]), None))

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -17,13 +17,14 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 import pandas as pd
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 import docsieve as ds
 
 HERE = Path(__file__).parent
-FIRST = "First page, server just started"
-N_LABELS, N_AUDIT, N_VISITS = 150, 50, 5
+BARE = ["streamlit", "run", str(HERE / "bare_app.py"), "--server.address=127.0.0.1"]
+BARE += ["--server.headless=1", "--browser.gatherUsageStats=0"]
+N_LABELS, N_AUDIT, N_VISITS, N_STARTS = 150, 50, 5, 11
 EXPLORER = {"Keywords": 3, "Topics": 3, "Learning": 5, "Documents": 0, "Overview": 5}
 WORKBENCH = dict.fromkeys(("Query", "Codebook", "Label", "Browse", "Audit", "Coders", "Export"), 0)
 # True once the script has ended and the page has drawn all its figures.
@@ -79,17 +80,42 @@ def label(tab: Page, truth: pd.Series, n: int) -> list[float]:
     return times
 
 
-def first_page(tab: Page, url: str, path: str, n_figures: int) -> float:
-    start = time.perf_counter()
-    tab.goto(url)
-    tab.wait_for_function(DRAWN, arg=[path, n_figures], polling=20)
-    return time.perf_counter() - start
+def new_tab(browser: Browser) -> Page:
+    tab = browser.new_page(viewport={"width": 1280, "height": 900})
+    tab.set_default_timeout(120_000)
+    return tab
 
 
-def bare(tab: Page) -> tuple[float, float, float]:
-    options = ["--server.address=127.0.0.1", "--server.headless=1", "--browser.gatherUsageStats=0"]
-    with serving(["streamlit", "run", str(HERE / "bare_app.py"), *options], "--server.port") as url:
-        first = first_page(tab, f"{url}/figure", "/figure", 1)
+def exploring(study: Path) -> AbstractContextManager[str]:
+    return serving(["docsieve", "explore", str(study), "--no-browser"], "--port")
+
+
+def first_page(
+    browser: Browser, server: AbstractContextManager[str], path: str, n_figures: int
+) -> dict[str, float]:
+    """Seconds until the page stands, with a new server and an empty browser cache."""
+    with new_tab(browser) as tab:
+        commanded = time.perf_counter()
+        with server as url:
+            listening = time.perf_counter()
+            tab.goto(url + path)
+            tab.wait_for_function(DRAWN, arg=[path, n_figures], polling=20)
+            drawn = time.perf_counter()
+    return {"from the address": drawn - listening, "from the command": drawn - commanded}
+
+
+def first_pages(browser: Browser, study: Path) -> pd.DataFrame:
+    """The medians of both apps, which are started in turn."""
+    peer, own = [], []
+    for _ in range(N_STARTS):
+        peer.append(first_page(browser, serving(BARE, "--server.port"), "/figure", 1))
+        own.append(first_page(browser, exploring(study), "/overview", EXPLORER["Overview"]))
+    table = pd.DataFrame({"bare": pd.DataFrame(peer).median(), "own": pd.DataFrame(own).median()})
+    return table.assign(times_bare=table["own"] / table["bare"])
+
+
+def bare(tab: Page) -> tuple[float, float]:
+    with serving(BARE, "--server.port") as url:
         tab.goto(url)
         clicks, pages = [], []
         for n in range(1, 21):
@@ -101,15 +127,16 @@ def bare(tab: Page) -> tuple[float, float, float]:
         for _ in range(N_VISITS):
             pages.append(visit(tab, "figure", "/figure", 1))
             visit(tab, "counter", "/", 0)
-    return median(clicks), median(pages), first
+    return median(clicks), median(pages)
 
 
 def measure(
     tab: Page, study: Path, project: ds.Project, truth: pd.Series
 ) -> dict[str, list[float]]:
-    with serving(["docsieve", "explore", str(study), "--no-browser"], "--port") as url:
-        times = {FIRST: [first_page(tab, url, "/overview", EXPLORER["Overview"])]}
-        times |= tour(tab, EXPLORER)
+    with exploring(study) as url:
+        tab.goto(url)
+        tab.wait_for_function(DRAWN, arg=["/overview", EXPLORER["Overview"]])
+        times = tour(tab, EXPLORER)
         address = partial("{}/{}?{}".format, url)
         tab.goto(address("label", urlencode({"study": project.folder})))
         times["Next document"] = label(tab, truth, N_LABELS)
@@ -127,15 +154,14 @@ def main() -> None:
     study = ds.compare(corpus, out=HERE / "out" / "app", **hints).folder
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1280, "height": 900})
-        tab.set_default_timeout(120_000)
-        click, page, first = bare(tab)
+        print("The first page:", first_pages(browser, study).round(2), sep="\n")
+        tab = new_tab(browser)
+        click, page = bare(tab)
         times = measure(tab, study, ds.Project.create(folder, corpus, **hints), truth)
     print(f"Bare Streamlit: {click:.3f} s for a click, {page:.2f} s for a page with one figure")
-    print(f"Its first page, with one figure: {first:.2f} s")
     table = pd.DataFrame({"median_s": map(median, times.values())}, list(times))
     table["slowest_s"] = list(map(max, times.values()))
-    peers = [first if name == FIRST else click if "Next" in name else page for name in times]
+    peers = [click if "Next" in name else page for name in times]
     table["times_bare"] = table["median_s"] / peers
     print(table.round(2))
 

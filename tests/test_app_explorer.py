@@ -151,3 +151,10 @@ def test_a_damaged_table_within_a_study_gets_a_helpful_page(app, page, study, tm
     expect(page.get_by_role("alert")).to_contain_text("damaged")
     with pytest.raises(ds.errors.StudyError, match="damaged"):
         ds.Results.open(folder).summary()
+
+
+def test_the_overview_shows_its_settings_when_asked(app, page, study):
+    page.goto(app("overview", study=study.folder))
+    page.get_by_text("Settings and provenance").click()
+    expect(page.get_by_test_id("stJson")).to_contain_text("svm-active")
+    expect(page.locator(".js-plotly-plot")).to_have_count(5)

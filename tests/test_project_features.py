@@ -108,7 +108,8 @@ def test_the_stopping_signal_refits_once_a_batch_and_is_the_same_without_its_cac
 
 
 def test_figures_load_no_learner():
-    code = "import sys, docsieve.reports.figures; print(*sys.modules)"
+    code = "import sys, docsieve as ds; ds.figures.ranking(ds.shipped.load('sbic'))"
+    code += "; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy.stats", "scipy.optimize", "numba"} & set(loaded)
 

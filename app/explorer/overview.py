@@ -63,9 +63,16 @@ def show(results: Results) -> None:
     notice(protocol)
     with st.expander("What the methods are"):
         table(methods[["name", "method", "about"]].set_axis(["Method", "In code", ""], axis=1))
-    with st.expander("Settings and provenance"):
-        st.dataframe(results.provenance(), hide_index=True)
-        st.json(results.settings(), expanded=1)
+    _provenance(results)
+
+
+@st.fragment
+def _provenance(results: Results) -> None:
+    """Filled only once it is opened, since its grid is slow to load."""
+    expander = st.expander("Settings and provenance", on_change="rerun")
+    if expander.open:
+        expander.dataframe(results.provenance(), hide_index=True)
+        expander.json(results.settings(), expanded=1)
 
 
 def _tiles(chosen: Choice) -> None:

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import InputError, listing
 from docsieve.features.tfidf import WordFeatures
+from docsieve.methods.looks import GREY, Looks
 from docsieve.methods.runs import CHECK_LABELS, Pool, Run, require_both_classes
 from docsieve.methods.screening import Screener
 
@@ -57,7 +58,7 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str] = "A classifier"
-    colour: ClassVar[str] = "#8c8c8c"
+    colour: ClassVar[str] = GREY
     passive_colour: ClassVar[str] = ""
     learns: ClassVar[bool] = False
     starts_from_hints: ClassVar[bool] = False
@@ -93,8 +94,7 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
     @classmethod
     def look(cls, variant: str, way: str) -> tuple[str, str, str]:
         """A variant's title, summary and colour, when it learns in this way."""
-        passive = way == "passive" and cls.passive_colour
-        return cls.title, cls.summary, passive or cls.colour
+        return Looks(cls.title, cls.summary, cls.colour, cls.passive_colour).learning(way)
 
     @classmethod
     def phrase(cls, about: Mapping[str, Any]) -> str:

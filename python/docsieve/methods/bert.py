@@ -12,6 +12,7 @@ from docsieve.features import hub
 from docsieve.messages import Message
 from docsieve.methods.base import oversampled, trained_on
 from docsieve.methods.hybrid import Hybrid
+from docsieve.methods.looks import LOOKS
 from docsieve.methods.runs import Pool, Run, require_both_classes
 from docsieve.methods.shortlist import presumed_irrelevant
 from docsieve.methods.torch_learner import TorchLearner, train_until_two_classes
@@ -48,8 +49,7 @@ class Bert(TorchLearner):
     collapsed_ : whether the last of them collapsed too.
     """
 
-    title, summary = "BERT", "A language model"
-    colour, passive_colour = "#D55E00", "#B8A600"
+    title, summary, colour, passive_colour = LOOKS["bert"]
     transfers = False  # there it is the encoder of some of `Neural`'s variants
     compare_settings: ClassVar = {
         name: f"bert_{name}"

@@ -15,6 +15,7 @@ from docsieve.features.languages import resolve_language
 from docsieve.features.tokens import UNICODE, Tokens
 from docsieve.methods.base import Retriever
 from docsieve.methods.keywords import query_margins
+from docsieve.methods.looks import LOOKS
 from docsieve.methods.query import Or, Query, Term, parse, replace_wanted, show, wanted_terms
 
 if TYPE_CHECKING:
@@ -82,8 +83,7 @@ class ExpandedKeywords(Retriever):
     """
 
     name, saved_as = "expansion", "query"
-    title, summary = "Expanded lists", "Keyword lists with similar words added"
-    colour = "#E69F00"
+    title, summary, colour, passive_colour = LOOKS["expansion"]
     transfers = False
     ignored_defaults = ("encoder",)
 

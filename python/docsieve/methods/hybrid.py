@@ -15,6 +15,7 @@ from docsieve.features.passages import reads_by_passage
 from docsieve.features.unembedded import Unembedded, VectorSource, is_quick_to_embed
 from docsieve.methods.base import ProbabilisticLearner, trained_on
 from docsieve.methods.hints import Hints, Hits
+from docsieve.methods.looks import LOOKS
 from docsieve.methods.mixing import Mixture, fit_mixture, weighted
 from docsieve.methods.passages import WHOLE_TEXT_SHARE, PassageModel
 from docsieve.methods.query import parse
@@ -74,8 +75,7 @@ class Hybrid(ProbabilisticLearner):
     array([ True, False])
     """
 
-    title, colour = "Hybrid", "#009E73"
-    summary = "Words, meaning and your keywords; you label what it asks for"
+    title, summary, colour, passive_colour = LOOKS["hybrid"]
     starts_from_hints = True
 
     def __init__(

@@ -8,6 +8,7 @@ from sklearn.utils import Tags
 
 from docsieve.features.tokens import UNICODE, Tokenizer
 from docsieve.methods.base import Retriever
+from docsieve.methods.looks import LOOKS
 from docsieve.methods.query import Query, matches_in, parse, show
 from docsieve.methods.query.stored import saved_query
 from docsieve.methods.runs import Pool, Run
@@ -29,7 +30,7 @@ class Keywords(Retriever):
     """
 
     name, saved_as = "keywords", "query"
-    title, summary = "Keyword lists", "Lists drawn from the terms that best predict the labels"
+    title, summary, colour, passive_colour = LOOKS["keywords"]
     transfers = False
     _tokenizer = UNICODE
 

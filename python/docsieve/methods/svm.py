@@ -11,6 +11,7 @@ from sklearn.svm import LinearSVC
 from docsieve.errors import check_choice
 from docsieve.features.tfidf import WordFeatures
 from docsieve.methods.base import Between, Learner, Space, oversampled, trained_on
+from docsieve.methods.looks import LOOKS
 from docsieve.stats.metrics import confusion, f_omega
 from docsieve.threads import one_blas_thread
 
@@ -41,8 +42,8 @@ class Svm(Learner):
     array([1])
     """
 
-    name, title, summary = "svm", "SVM", "A word-based classifier"
-    colour, passive_colour = "#0072B2", "#56B4E9"
+    name = "svm"
+    title, summary, colour, passive_colour = LOOKS["svm"]
     compare_settings: ClassVar = {"C": "svm_costs"}
 
     def __init__(

@@ -1,11 +1,10 @@
-"""How a method is shown. The built-in colours are Okabe and Ito's, safe for the colour-blind."""
+"""How a method is shown, by its name in a study."""
 
 from typing import NamedTuple
 
 from docsieve.methods import registry
+from docsieve.methods.looks import GREY, LOOKS
 from docsieve.workflows.comparison.results import WITH_HYBRID
-
-GREY = "#8c8c8c"
 
 _LABELLING = {"passive": "random documents", "active": "what it is unsure of"}
 
@@ -25,11 +24,17 @@ def look(method: str) -> Look:
     variant, _, way = method.rpartition("-")
     if way not in _LABELLING:
         variant, way = method, ""
-    cls = registry.variants().get(variant)
-    title, summary, shade = cls.look(variant, way) if cls else (variant, "A classifier", GREY)
+    title, summary, shade = _of_variant(variant, way)
     if way:
         return Look(f"{way.capitalize()} {title}", f"{summary}; you label {_LABELLING[way]}", shade)
     return Look(title, summary, shade)
+
+
+def _of_variant(variant: str, way: str) -> tuple[str, str, str]:
+    if variant in LOOKS:  # asking the registry loads every method, which takes over a second
+        return LOOKS[variant].learning(way)
+    cls = registry.variants().get(variant)
+    return cls.look(variant, way) if cls else (variant, "A classifier", GREY)
 
 
 def colour(method: str) -> str:

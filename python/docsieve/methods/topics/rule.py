@@ -21,6 +21,7 @@ from docsieve.methods.base import (
     Run,
     require_both_classes,
 )
+from docsieve.methods.looks import LOOKS
 from docsieve.methods.topics.ctm import Ctm, check_own
 from docsieve.methods.topics.search import rule_shares, score_rules
 
@@ -52,8 +53,8 @@ class TopicRule(Retriever):
     model_ : the fitted `Ctm`.
     """
 
-    name, title, colour = "topics", "Topic rules", "#CC79A7"
-    summary = "Documents with enough of a few topics of a topic model"
+    name = "topics"
+    title, summary, colour, passive_colour = LOOKS["topics"]
     learns = True  # unless the topics are picked by hand
     transfers = False
 
