@@ -5,7 +5,7 @@ python benchmarks/waiting.py FOLDER [demo] [batch] [status]
 FOLDER is a checkout of the release, whose dependencies must be installed too.
 Each command is a fresh process, and starts without cached
 vectors or compiled code; Reuters and the encoder are downloaded already. The status is that of
-Reuters twice over, on words alone, at 10,000 labels: with no earlier one, and 25 labels after one.
+Reuters twice over, on words alone, at 10,000 labels: the first, and the median of five more.
 """
 
 import os
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -71,7 +72,7 @@ class Bench:
         status = ("-m", "docsieve", "status", "project")
         return {
             "docsieve status, the first": self.seconds(*status),
-            "docsieve status, again": self.seconds(*status),
+            "docsieve status, again": median(self.seconds(*status) for _ in range(5)),
             "stop_signal after the next batch": float(self.printed("-c", SIGNAL)),
         }
 

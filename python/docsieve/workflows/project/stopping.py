@@ -43,7 +43,7 @@ def stop_signal(subjects: Subjects, recall_target: float, wait: bool) -> StopSig
 def _signal(subject: Subject, recall_target: float, wait: bool) -> StopSignal:
     """The recall test after reading most likely first, else the stability of the selection."""
     labels = subject.firm_labels(with_audit=False)
-    if subject.documents.ids.isin(subject.standing()["doc_id"]).all():
+    if subject.documents.ids.difference(subject.standing()["doc_id"], sort=False).empty:
         return StopSignal(True, "Every document has been read.")
     shown_by = for_training(subject.standing()).drop_duplicates("doc_id").set_index("doc_id")
     latest_first = shown_by["shown_by"].loc[labels.index[::-1]]
@@ -82,6 +82,6 @@ def _selection(subject: Subject, labels: pd.Series, wait: bool) -> np.ndarray:
         return subject.documents.overruled(margins > 0, labels)
 
     kind = f"selection-{subject.number}-{len(labels) // _STEP % (_N_STEPS + 1)}"
-    made_from = subject.learner_version(), labels.to_dict()
+    made_from = subject.learner_version(), labels.to_json()
     encoder = subject.available_encoder(wait)
     return subject.documents.features.derived(kind, encoder, made_from, select)
