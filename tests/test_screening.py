@@ -60,3 +60,21 @@ def test_the_shape_of_a_result_leads_to_other_results(abstracts):
     loop = ds.LearningLoop(ds.Hybrid(encoder="none"), abstracts, "most-likely")
     loop.teach([40, 41, 298, 299], [True, True, False, False])
     assert set(loop.next_batch(18)) == set(range(42, 60))
+
+
+def test_labels_given_again_keep_their_place_in_the_recall_test(small, tmp_path):
+    project = ds.Project.create(tmp_path, small, "flood*", strategy="most-likely", encoder="none")
+    assert project.stop_signal().p_value == 1
+    truth = small.labels.set_axis(small.ids)
+    batches = []
+    for _ in range(6):
+        batches.append(truth[project.next_batch(25)["doc_id"]])
+        project.add_labels(batches[-1])
+    signal = project.stop_signal()
+    assert signal.p_value < 1
+    for again in (batches[0], batches[3][:1]):
+        project.add_labels(again)
+        assert project.stop_signal().message == signal.message
+    project.add_labels(~batches[0][:1])
+    project.add_labels(batches[0][:1])
+    assert project.stop_signal().p_value == signal.p_value

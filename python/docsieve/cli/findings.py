@@ -64,7 +64,10 @@ def findings(
     if contrast is None:
         table = project.audit(number).prevalence(by, period, retrieval, date_order=date_order)
         print_table(prevalence_table(table))
-        typer.echo("The 95% interval needs no model. The model's fails where the learner is blind.")
+        typer.echo(
+            "The 95% interval needs no model. The one by the model can mislead for a group whose "
+            "relevant documents the learner overlooks."
+        )
     elif draw is not None:
         waiting = project.draw_audit(draw, seed, new=new, contrast=contrast)
         following = command("label", folder, "--audit")

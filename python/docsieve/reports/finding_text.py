@@ -89,8 +89,8 @@ def prevalence_table(prevalence: pd.DataFrame) -> pd.DataFrame:
 
 def contrast_table(contrast: pd.DataFrame) -> pd.DataFrame:
     """`Audit.contrast` in percentage points."""
-    difference = contrast["first"] + " less " + contrast["second"]
-    return _by_subject(contrast, {"Difference": difference, **_shares(contrast)})
+    sides = {"First": contrast["first"], "Less second": contrast["second"]}
+    return _by_subject(contrast, sides | _shares(contrast))
 
 
 def _shares(found: pd.DataFrame) -> dict[str, pd.Series]:

@@ -171,7 +171,7 @@ def bias_table(bias: pd.DataFrame) -> pd.DataFrame:
         cells = {
             "Group": "Mean of the column" if is_mean else row["group"],
             "Recall": "" if is_mean else recall,
-            "Share as retrieved": f"{row['as_retrieved']:.2f}",
+            "Share of all retrieved": f"{row['as_retrieved']:.2f}",
             "Corrected": with_interval(row),
         }
         rows.append(_subject_of(row) | cells)

@@ -97,6 +97,7 @@ class LabelLog:
 
         A label's ``meaning`` is the version of the codebook that last changed what is relevant.
         Once a document has a label of a later meaning, its earlier ones are ``superseded``.
+        A label that was given again has the ``first_place`` and ``first_shown_by`` of the first.
         """
         log = self._latest_readings(json.dumps(subjects))
         if not superseded:
@@ -111,7 +112,10 @@ class LabelLog:
             log = log.astype({"doc_id": "string", "audit": "Int64", "attested": bool})
             whose = log["coder"].mask(log["kind"] == "settle", "")
             reading = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
-            log = log[~log.assign(whose=whose).duplicated(reading, keep="last")]
+            readings = log.assign(whose=whose).groupby(reading, sort=False, dropna=False)
+            log["first_place"] = readings.ngroup()
+            log["first_shown_by"] = readings["shown_by"].transform("first")
+            log = log.drop_duplicates("first_place", keep="last")
             latest = log.groupby(["subject", "doc_id"])["meaning"].transform("max")
             self._read[subjects] = version, log.assign(is_current=log["meaning"] == latest)
         return self._read[subjects][1]

@@ -32,7 +32,7 @@ def next_step(subjects: Subjects) -> Message:
 def _before_an_audit(subject: Subject) -> Message | None:
     standing, codebook = subject.standing(), subject.codebook
     if standing.empty and subject.settings.keywords is None and not codebook.as_text():
-        cause = "Give keywords, so that the learner has a start."
+        cause = "Give keywords, so that the learner has a start. Without any, it starts at random."
         return Message(cause, "Enter them with {revise()}.", kind="revise")
     if undecided := codebook.undecided(standing):
         return meaning_question(undecided[-1])

@@ -42,19 +42,20 @@ def stop_signal(subjects: Subjects, recall_target: float, wait: bool) -> StopSig
 
 def _signal(subject: Subject, recall_target: float, wait: bool) -> StopSignal:
     """The recall test after reading most likely first, else the stability of the selection."""
-    labels = subject.firm_labels(with_audit=False)
     if subject.documents.ids.difference(subject.standing()["doc_id"], sort=False).empty:
         return StopSignal(True, "Every document has been read.")
-    shown_by = for_training(subject.standing()).drop_duplicates("doc_id").set_index("doc_id")
-    latest_first = shown_by["shown_by"].loc[labels.index[::-1]]
-    if n_ranked := len(list(takewhile(lambda strategy: strategy == "most-likely", latest_first))):
+    readings = for_training(subject.standing()).sort_values("first_place")
+    shown_by = readings.drop_duplicates("doc_id").set_index("doc_id")["first_shown_by"]
+    labels = subject.firm_labels(with_audit=False).reindex(shown_by.index).dropna().astype(bool)
+    latest_first = shown_by.loc[labels.index[::-1]]
+    n_ranked = len(list(takewhile(lambda strategy: strategy == "most-likely", latest_first)))
+    if n_ranked or (labels.empty and subject.settings.strategy == "most-likely"):
         p = missed_target_p(labels.to_numpy(), len(subject.documents.ids), recall_target, n_ranked)
         advice = (
-            "You can stop: reading has"
-            if p < _LEVEL
-            else "Keep reading: it has not been shown to have"
+            "You can stop: the test shows" if p < _LEVEL else "Keep reading: it is not yet clear"
         )
-        message = f"{advice} found {recall_target:.0%} of the relevant documents (p = {p:.3f})."
+        found = f"that you have found {recall_target:.0%} of the relevant documents"
+        message = f"{advice} {found} (p = {p:.3f}; stop below {_LEVEL})."
         return StopSignal(p < _LEVEL, message, p_value=p)
 
     first = len(labels) - _N_STEPS * _STEP
