@@ -9,7 +9,7 @@ import streamlit as st
 
 import docsieve as ds
 from docsieve.store.study import Study
-from widgets import jobs, studies
+from widgets import jobs
 from widgets.text import guarded
 
 # By what is open: each page's name, its icon, and the module whose `show` lays it out.
@@ -38,7 +38,6 @@ _PAGES = {
     "starting": [("Starting", "hourglass", "workbench.starting")],
     "unopened": [("Problem", "error", "explorer.unopened")],
 }
-_WITH_FIGURES = ("comparison", "transfer")
 
 
 def _open(folder: Path) -> tuple[str, Any]:
@@ -73,13 +72,15 @@ def main(named: str | None) -> None:
     assets = Path(__file__).with_name("widgets")
     st.set_page_config(page_icon=assets / "icon.svg", layout="wide", initial_sidebar_state=235)
     st.html(assets / "page.css")
+    head_start = st.empty()
+    if "widgets.studies" not in sys.modules:
+        # While a new server loads its libraries, the browser loads Plotly for this unseen figure.
+        head_start.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]})
+    from widgets import studies
+
     folders = studies.known(root)
     folder = studies.current(folders[0] if named else None)
     kind, opened = _open(folder)
-    head_start = st.empty()
-    if kind in _WITH_FIGURES and "has_plotly" not in st.session_state:
-        # The browser loads Plotly for this unseen figure while the server makes the real ones.
-        head_start.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]})
     pages = {key: [_page(*page, opened) for page in own] for key, own in _PAGES.items()}
     general = [
         _page("Side by side", "compare_arrows", "explorer.several", folders),
@@ -109,7 +110,6 @@ def main(named: str | None) -> None:
             show_next_step(opened, {link.title: link for link in pages[kind]}, address)
     page.run()
     head_start.empty()
-    st.session_state["has_plotly"] = True
 
 
 main(next(iter(sys.argv[1:]), None))
