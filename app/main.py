@@ -10,6 +10,7 @@ import streamlit as st
 import docsieve as ds
 from docsieve.store.study import Study
 from widgets import jobs
+from widgets.charts import unseen_chart
 from widgets.text import guarded
 
 # By what is open: each page's name, its icon, and the module whose `show` lays it out.
@@ -74,8 +75,8 @@ def main(named: str | None) -> None:
     st.html(assets / "page.css")
     head_start = st.empty()
     if "widgets.studies" not in sys.modules:
-        # While a new server loads its libraries, the browser loads Plotly for this unseen figure.
-        head_start.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]})
+        with head_start:  # a new server loads its libraries meanwhile
+            unseen_chart()
     from widgets import studies
 
     folders = studies.known(root)

@@ -10,7 +10,8 @@ from docsieve.reports.reading import reading
 from docsieve.reports.replication import with_published
 from docsieve.reports.tables import overview
 from docsieve.workflows.comparison.results import Results
-from widgets.charts import chart, choose_measure, heading, method_key
+from widgets.charts import chart, choose_measure, heading
+from widgets.legend import method_key
 from widgets.studies import subtitle
 from widgets.text import notice, table, title
 

@@ -1,7 +1,6 @@
 """A figure with its data to download."""
 
 from collections.abc import Callable, Mapping
-from html import escape
 from typing import TypeAlias
 
 import pandas as pd
@@ -11,8 +10,6 @@ import streamlit as st
 from docsieve.corpus.writers import to_csv
 from docsieve.reports import canvas
 from docsieve.reports.canvas import MEASURE_NAMES
-from docsieve.reports.contenders import YOURS
-from docsieve.reports.palette import colour
 
 Data: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
@@ -49,15 +46,9 @@ def chart(name: str, figure: go.Figure, about: str = "") -> None:
             st.caption(about)
 
 
-def method_key(methods: pd.DataFrame) -> None:
-    """One legend of the contenders, for several figures that are too narrow to have their own."""
-    entries = []
-    for row in methods.to_dict("records"):
-        filled, hollow = "◆◇" if row["name"].startswith(YOURS) else "●○"
-        mark = hollow if row["scoring"] == "optimistic" else filled
-        style = f"color: {colour(row['method'])}"
-        entries.append(f'<span><b style="{style}">{mark}</b> {escape(row["name"])}</span>')
-    st.html(f'<div class="key">{"".join(entries)}</div>')
+def unseen_chart() -> None:
+    """An empty, hidden figure, for which the browser loads Plotly."""
+    st.container(key="unseen").plotly_chart({"data": [{"type": "scatter"}]})
 
 
 def choose_measure(names: Mapping[str, str] = MEASURE_NAMES) -> str:
