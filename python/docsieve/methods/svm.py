@@ -75,8 +75,9 @@ class Svm(Learner):
             self.coef_ = np.zeros(features.shape[1])
             self.intercept_ = 1.0 if relevant.any() else -1.0
             return
-        seen = np.union1d(features[rows].indices, [0])  # other terms' weights stay 0
-        labelled = features[rows][:, seen]
+        labelled = features[rows]
+        seen = np.union1d(labelled.indices, [0])  # other terms' weights stay 0
+        labelled = labelled[:, seen]
         with one_blas_thread():
             self.C_ = self._best_cost(labelled, relevant)
             model = self._train(labelled, relevant, self.C_)

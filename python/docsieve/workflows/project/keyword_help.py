@@ -37,9 +37,9 @@ def record(hits: np.ndarray, others: np.ndarray, labels: np.ndarray) -> dict[str
 def search(subjects: Subjects, keywords: str | Sequence[str] | None) -> pd.DataFrame:
     """The query's hits."""
     subject = subjects.only() if keywords is None else subjects.first
-    _say_notes(subjects, subject, keywords, _hits(subject, keywords))
-    documents = subject.documents
-    return documents.show(documents.ids[matches(query_of(subject, keywords), documents.index)])
+    documents, query = subject.documents, query_of(subject, keywords)
+    _say_notes(subjects, subject, keywords, term_matches(query, documents.index))
+    return documents.show(documents.ids[matches(query, documents.index)])
 
 
 def keyword_table(subjects: Subjects, keywords: str | Sequence[str] | None) -> pd.DataFrame:
