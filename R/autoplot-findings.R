@@ -3,15 +3,15 @@
 #' @param ... Not used.
 #' @exportS3Method ggplot2::autoplot
 autoplot.docsieve_prevalence <- function(object, ...) {
-  if (!python("reports.finding_figures:is_trend", object)) {
+  if (!python("reports.project.finding_figures:is_trend", object)) {
     object$group <- top_down(ifelse(is.na(object$group), "(missing)", as.character(object$group)))
-    limits <- c(0, python("reports.finding_figures:axis_end", object))
+    limits <- c(0, python("reports.project.finding_figures:axis_end", object))
     plot <- plot_findings(object, 0.55, "Share of documents") + ggplot2::coord_flip(ylim = limits)
     return(plot + cut_bands(object, limits[2], ">"))
   }
   unplaced <- max(0, object$n_documents[is.na(object$group)])
   object <- object[!is.na(object$group), ]
-  limits <- c(0, python("reports.finding_figures:axis_end", object))
+  limits <- c(0, python("reports.project.finding_figures:axis_end", object))
   lines <- list(
     ggplot2::geom_line(
       ggplot2::aes(y = .data$as_retrieved),

@@ -107,7 +107,7 @@ sieve_write_sheet <- function(batch, path, coder = "", project = NULL) {
   coder <- if (identical(coder, "")) attr(batch, "coder") %||% "" else coder
   sheet <- if (is.null(project)) attr(batch, "sheet") else in_project(project, "_sheet_layout")
   invisible(python(
-    "workflows.project.sheets:write_sheet", shown, path,
+    "project.labelling.sheets:write_sheet", shown, path,
     coder = coder, subjects = as.list(sheet$subjects), stamp = sheet$stamp %||% ""
   ))
 }

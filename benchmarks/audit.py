@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from audited import SIZE, Subject, load, parser, train
 
-from docsieve.stats.audit_intervals import DRAWS, score_retrieval
-from docsieve.stats.selection_bias import group_measures
+from docsieve.stats.audit.intervals import DRAWS, score_retrieval
+from docsieve.stats.audit.selection_bias import group_measures
 
 NAMES = ("reuters:crude", "sbic:disabled", "manifestos:Immigration")
 

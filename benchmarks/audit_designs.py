@@ -15,8 +15,8 @@ from functools import partial
 import numpy as np
 from audited import Subject, judged, parser, show, simulate, train
 
-from docsieve.stats.audit_extension import extend
-from docsieve.stats.audit_intervals import Audit, score_retrieval
+from docsieve.stats.audit.extension import extend
+from docsieve.stats.audit.intervals import Audit, score_retrieval
 
 
 def figures(name: str, subject: Subject, audit: Audit) -> dict[str, float]:

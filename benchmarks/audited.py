@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 import docsieve as ds
-from docsieve.stats.audit_design import Design, design
-from docsieve.stats.audit_intervals import Audit, Interval
+from docsieve.stats.audit.design import Design, design
+from docsieve.stats.audit.intervals import Audit, Interval
 
 N_LABELS, SIZE = 300, 400
 KEYWORDS = {

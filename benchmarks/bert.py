@@ -17,7 +17,7 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 import docsieve as ds
-from docsieve.methods.finetuned import ENGLISH, FineTuned
+from docsieve.methods.neural.finetuned import ENGLISH, FineTuned
 from docsieve.workflows.comparison.folds import Folds
 from docsieve.workflows.comparison.settings import Settings
 

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from audited import Subject, parser, show, simulate, train
 
-from docsieve.stats.audit_extension import extend
-from docsieve.stats.recall_curve import cutoff_for_recall, selection, why_no_cutoff
+from docsieve.stats.audit.extension import extend
+from docsieve.stats.audit.recall_curve import cutoff_for_recall, selection, why_no_cutoff
 
 
 def best_precision(subject: Subject, target: float) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import docsieve as ds
-from docsieve.features.copies import copy_groups
+from docsieve.features.text.copies import copy_groups
 from docsieve.workflows.grouping import n_with_copy
 
 RANDOM = np.random.default_rng(0)

@@ -17,11 +17,11 @@ from audited import SIZE, SOCIAL, load, parser, show, train
 from scipy.stats import chi2_contingency
 
 from docsieve.corpus.dates import read_dates
-from docsieve.stats.audit_design import design
-from docsieve.stats.audit_intervals import Audit
-from docsieve.stats.contrast import FIRST, SECOND, contrast, plan_contrast
-from docsieve.stats.prevalence import Finding, Prevalence
-from docsieve.stats.selection_bias import corrected_labels
+from docsieve.stats.audit.contrast import FIRST, SECOND, contrast, plan_contrast
+from docsieve.stats.audit.design import design
+from docsieve.stats.audit.intervals import Audit
+from docsieve.stats.audit.prevalence import Finding, Prevalence
+from docsieve.stats.audit.selection_bias import corrected_labels
 
 BLIND = 0.6
 COLUMNS = {

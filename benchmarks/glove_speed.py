@@ -15,8 +15,8 @@ from measuring import measure, timed
 from scipy import io
 
 import docsieve as ds
-from docsieve.features.glove import cooccurrences, train_glove
-from docsieve.features.tokens import Tokens
+from docsieve.features.text.tokens import Tokens
+from docsieve.features.vectors.glove import cooccurrences, train_glove
 
 DIMENSIONS, WINDOW, EPOCHS = 300, 6, 10
 

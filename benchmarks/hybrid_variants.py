@@ -16,10 +16,10 @@ from sklearn.model_selection import StratifiedKFold
 
 import docsieve as ds
 from docsieve.features.blocks import Blocks
-from docsieve.methods import hybrid, mixing, near_copies
-from docsieve.methods.hybrid import Hybrid
+from docsieve.methods import near_copies
+from docsieve.methods.hybrid import cutoff, hybrid, mixing
+from docsieve.methods.hybrid.hybrid import Hybrid
 from docsieve.methods.loop import LearningLoop
-from docsieve.stats import cutoff
 
 TASKS = ("reuters", "sbic", "manifestos", "germeval")
 BATCH = 25

@@ -13,8 +13,8 @@ import pandas as pd
 from audited import KEYWORDS, N_LABELS, SIZE, Subject, judged, load, parser, show, simulate
 
 import docsieve as ds
-from docsieve.stats.audit_design import design
-from docsieve.stats.audit_intervals import score_retrieval
+from docsieve.stats.audit.design import design
+from docsieve.stats.audit.intervals import score_retrieval
 
 TOPICS = {"police": ["KILL", "ARREST", "FORCE"], "reuters": ["crude", "grain", "ship"]}
 

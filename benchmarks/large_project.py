@@ -21,7 +21,7 @@ from sklearn.linear_model import LogisticRegression
 from varied import KEYWORDS, sentences, varied
 
 import docsieve as ds
-from docsieve.features.vector_cache import VectorCache
+from docsieve.features.vectors.vector_cache import VectorCache
 
 SIZES = (100_000, 1_000_000)
 N_LABELS, BATCH, N_REFITS = 1000, 25, 5

@@ -131,7 +131,7 @@ def holds_one(text: str, span: Sequence[int], sentences: list[str]) -> bool:
 
 def passage_hits(trial: Trial, features: Any, rows: np.ndarray) -> dict[str, float]:
     """For relevant texts: how often the deciding passage, and the top sentence alone, are right."""
-    from docsieve.methods.explanations import deciding_spans
+    from docsieve.methods.hybrid.explanations import deciding_spans
 
     texts, passages = [trial.texts[row] for row in rows], features[rows].matrices["passages"]
     odds = np.split(trial.hybrid.passages_.passage_odds(passages), passages.bounds[1:-1])

@@ -13,8 +13,8 @@ from statistics import median
 
 from varied import varied
 
-from docsieve.features.index import Index
-from docsieve.features.tokens import Tokens
+from docsieve.features.text.index import Index
+from docsieve.features.text.tokens import Tokens
 from docsieve.methods.query import matches, parse
 
 N_DOCUMENTS, N_SEARCHES, TARGET = 1_000_000, 15, 3

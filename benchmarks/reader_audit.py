@@ -20,8 +20,8 @@ from readers import simulated
 from scipy.stats import rankdata
 
 import docsieve as ds
-from docsieve.stats.audit_intervals import score_retrieval
-from docsieve.workflows.project.drawing import Frame
+from docsieve.project.audit.drawing import Frame
+from docsieve.stats.audit.intervals import score_retrieval
 
 NAMES = ("sbic:disabled", "manifestos:Immigration")
 N_READERS = 5

@@ -17,7 +17,7 @@ from sklearn.metrics import f1_score
 
 import docsieve as ds
 from docsieve.features.blocks import Blocks
-from docsieve.methods.reader_hints import with_readers, worth_asking
+from docsieve.methods.hybrid.reader_hints import with_readers, worth_asking
 from docsieve.workflows.comparison.folds import split_folds
 
 MARKS, BATCH = (100, 250), 25

@@ -14,8 +14,8 @@ from functools import partial
 import numpy as np
 from audited import Subject, judged, parser, show, simulate, train
 
-from docsieve.stats.audit_intervals import score_retrieval
-from docsieve.stats.rereading import due, majority, slip_rate
+from docsieve.stats.audit.intervals import score_retrieval
+from docsieve.stats.audit.rereading import due, majority, slip_rate
 
 SLIPS = {"0%": 0.0, "2%": 0.02, "5%": 0.05, "training": 0.02}
 CODERS = ("0%", "2%", "5%", "borderline", "repeating", "training")

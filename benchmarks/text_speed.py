@@ -15,9 +15,9 @@ import pandas as pd
 from measuring import measure, timed
 
 import docsieve as ds
-from docsieve.features.index import Index
-from docsieve.features.languages import stop_words
-from docsieve.features.tokens import Tokens
+from docsieve.features.text.index import Index
+from docsieve.features.text.languages import stop_words
+from docsieve.features.text.tokens import Tokens
 from docsieve.methods.query import matches, parse
 
 BUILDS, SEARCHES, LOOK_UPS = 3, 30, 3000

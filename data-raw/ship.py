@@ -15,7 +15,7 @@ import pandas as pd
 
 import docsieve as ds
 from docsieve.shipped.studies import FOLDERS, TRANSFER
-from docsieve.stats.metrics import F1_MEASURES
+from docsieve.stats.comparison.metrics import F1_MEASURES
 from docsieve.store.cells import pack
 from docsieve.store.study import FILE_NAME
 

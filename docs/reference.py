@@ -13,7 +13,6 @@ import typer
 
 import docsieve as ds
 from docsieve import cli
-from docsieve.workflows.project.calls.base import Calls
 
 OPENING = """# Reference
 
@@ -60,7 +59,7 @@ def members(name: str) -> Iterator[str]:
         return
     yield entry(f"ds.{name}", thing, called=name not in MADE_FOR_YOU)
     bases = getattr(thing, "__mro__", ())
-    own = [base for base in bases if base is thing or Calls in base.__bases__]
+    own = [base for base in bases if base is thing]
     inherited = {n for base in bases if base not in own for n in vars(base)}
     for inner in (n for base in own for n in vars(base)):
         method = getattr(thing, inner)

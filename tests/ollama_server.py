@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from docsieve.features.hub import model_file
+from docsieve.features.vectors.hub import model_file
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 MODELFILE = '''FROM .

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from numba.core.errors import NumbaError
 
 from docsieve.compiled import kernel
-from docsieve.features.glove import cooccurrences, train_glove
-from docsieve.features.index import Index
-from docsieve.features.tokens import Tokens
+from docsieve.features.text.index import Index
+from docsieve.features.text.tokens import Tokens
+from docsieve.features.vectors.glove import cooccurrences, train_glove
 from docsieve.methods.topics import search
 
 

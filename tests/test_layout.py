@@ -12,6 +12,7 @@ LAYERS = [
     "reports",
     "shipped",
     "workflows",
+    "project",
     "store",
     "methods",
     "stats",

@@ -11,7 +11,7 @@ import pytest
 
 import docsieve as ds
 from docsieve.errors import StudyError
-from docsieve.features.languages import stop_words
+from docsieve.features.text.languages import stop_words
 from docsieve.store import study
 
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import docsieve as ds
 from docsieve.cli import app
 from docsieve.errors import DownloadError, InputError
-from docsieve.features import hub
+from docsieve.features.vectors import hub
 
 COMMANDS = "\x1b]0;title\x07\x9b2J\x08"
 

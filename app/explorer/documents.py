@@ -5,8 +5,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from docsieve.reports.contenders import YOURS, contenders
-from docsieve.reports.contrast import GROUPS, contrast, own_query
+from docsieve.reports.comparison.contenders import YOURS, contenders
+from docsieve.reports.comparison.contrast import GROUPS, contrast, own_query
 from docsieve.store.study import FIGURES_ONLY
 from docsieve.workflows.comparison.results import Results
 from widgets.charts import heading

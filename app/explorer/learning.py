@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from docsieve.reports import curves, figures
+from docsieve.reports import figures
+from docsieve.reports.comparison import curves
 from docsieve.shipped.replication import DIFFERENCES
 from docsieve.workflows.comparison.results import Results
 from explorer.missing import show_missing

@@ -5,9 +5,9 @@ from html import escape
 import streamlit as st
 
 from docsieve.reports import figures
-from docsieve.reports.choice import Choice, choice
+from docsieve.reports.comparison.choice import Choice, choice
+from docsieve.reports.comparison.replication import with_published
 from docsieve.reports.reading import reading
-from docsieve.reports.replication import with_published
 from docsieve.reports.tables import overview
 from docsieve.workflows.comparison.results import Results
 from widgets.charts import chart, choose_measure, heading

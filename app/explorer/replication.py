@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from docsieve import shipped
-from docsieve.reports import figures, transfer_tables
-from docsieve.reports.replication import figures_table, findings_table
+from docsieve.reports import figures
+from docsieve.reports.comparison.replication import figures_table, findings_table
+from docsieve.reports.transfer import tables as transfer_tables
 from docsieve.shipped.replication import DIFFERENCES, PUBLISHED_TRANSFER
 from docsieve.shipped.studies import TRANSFER
 from widgets.charts import chart, heading

@@ -8,7 +8,7 @@ import streamlit as st
 
 from docsieve.errors import StudyError
 from docsieve.reports import figures
-from docsieve.reports.contenders import contenders_by_study
+from docsieve.reports.comparison.contenders import contenders_by_study
 from docsieve.workflows.comparison.results import Results
 from widgets import studies
 from widgets.charts import chart

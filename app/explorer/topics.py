@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from docsieve.reports import curves, figures
+from docsieve.reports import figures
 from docsieve.reports.canvas import MEASURE_NAMES
+from docsieve.reports.comparison import curves
 from docsieve.store.study import FIGURES_ONLY
 from docsieve.workflows.comparison.results import Results
 from explorer.missing import show_missing

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from docsieve.reports import figures
-from docsieve.reports.transfer_tables import MEASURE_NAMES, TEST_NAMES, overview
+from docsieve.reports.transfer.tables import MEASURE_NAMES, TEST_NAMES, overview
 from docsieve.store.study import FIGURES_ONLY
 from docsieve.workflows.transfer.results import TransferResults
 from widgets.charts import chart, choose_measure, heading

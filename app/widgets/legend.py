@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from docsieve.reports.contenders import YOURS
+from docsieve.reports.comparison.contenders import YOURS
 from docsieve.reports.palette import colour
 
 

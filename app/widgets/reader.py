@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from docsieve.methods.highlights import highlight, in_context
 from docsieve.methods.query import Query
+from docsieve.methods.query.highlights import highlight, in_context
 from widgets.text import guarded
 
 PER_PAGE = 8

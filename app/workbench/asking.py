@@ -9,9 +9,9 @@ from typing import Any
 import streamlit as st
 
 from docsieve.errors import counted
-from docsieve.methods.language_model import LanguageModel
-from docsieve.workflows.project.asking import USUAL_NUMBER
-from docsieve.workflows.project.project import Project
+from docsieve.methods.llm.language_model import LanguageModel
+from docsieve.project.project import Project
+from docsieve.project.retrieval.asking import USUAL_NUMBER
 from widgets.text import guarded, notice
 from workbench.bench import Bench
 

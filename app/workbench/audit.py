@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from docsieve.workflows.project.desk import Desk
+from docsieve.project.labelling.desk import Desk
 from widgets.text import guarded, notice, section, table, title
 from workbench.bench import Bench
 from workbench.labelling import beside_desk, current_desk, show_desk

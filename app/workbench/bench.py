@@ -10,11 +10,10 @@ import streamlit as st
 
 from docsieve.methods.query import Or, Query
 from docsieve.methods.query.stored import usable_query
+from docsieve.project.labelling.desk import Desk
+from docsieve.project.project import Project
 from docsieve.store.project import ProjectStore
 from docsieve.store.study import FILE_NAME, Study
-from docsieve.workflows.project.desk import Desk
-from docsieve.workflows.project.project import Project
-from docsieve.workflows.project.review_desk import ReviewDesk
 from widgets import jobs
 
 
@@ -23,14 +22,9 @@ class Bench:
 
     def __init__(self, project: Project, learner: Any = None, subject: str | None = None) -> None:
         self.project, self.subject = project, subject
-        self.review_desk: Callable[[str], ReviewDesk] = cache(partial(ReviewDesk, project))
-        self._desk: Callable[[str, str], Desk] = cache(partial(Desk, project))
+        self.desk: Callable[[str, str], Desk] = cache(project.desk)  # by task and coder
         self._learner = learner or Lock()  # it is fitted in place, so one job at a time may use it
         self._parts: dict[str, Bench] = {}
-
-    def desk(self, task: str, coder: str) -> Desk:
-        """A coder's desk for a task."""
-        return self.review_desk(coder) if task == "review" else self._desk(task, coder)
 
     def of(self, subject: str | None) -> "Bench":
         """The bench for one subject alone; without a name, this one."""

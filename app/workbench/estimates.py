@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from docsieve.messages import Message
+from docsieve.project.audit.audit import Audit
 from docsieve.reports import figures
 from docsieve.reports.reading import audit_reading
 from docsieve.reports.tables import audits_table, bias_table, differences_table, estimates_table
-from docsieve.workflows.project.audit import Audit
 from widgets.charts import chart, heading
 from widgets.reader import excerpts
 from widgets.text import guarded, notice, section, table, title

@@ -8,9 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from docsieve.reports.project_report import report
-from docsieve.workflows.project.archive import plain_columns
-from docsieve.workflows.project.explaining import can_explain
+from docsieve.project.export.archive import plain_columns
+from docsieve.project.retrieval.explaining import can_explain
+from docsieve.reports.project.report import report
 from widgets.text import guarded, section, title
 from workbench.bench import Bench
 from workbench.findings import date_controls, last_seen

@@ -9,7 +9,12 @@ import streamlit as st
 
 from docsieve.corpus.dates import DATE_ORDERS, PERIODS
 from docsieve.reports import figures
-from docsieve.reports.finding_text import HOW_TO_READ, group_names, prevalence_table, sentence
+from docsieve.reports.project.finding_text import (
+    HOW_TO_READ,
+    group_names,
+    prevalence_table,
+    sentence,
+)
 from widgets import jobs
 from widgets.charts import chart, heading
 from widgets.text import guarded, notice, section, table, title

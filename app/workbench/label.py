@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from docsieve.workflows.project.desk import Desk
+from docsieve.project.labelling.desk import Desk
 from widgets.jobs import Job
 from widgets.text import guarded, notice, title
 from workbench.bench import Bench

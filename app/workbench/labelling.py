@@ -9,10 +9,10 @@ import streamlit as st
 
 from docsieve.errors import DocsieveError
 from docsieve.messages import worded
-from docsieve.methods.highlights import around_passages, highlight
 from docsieve.methods.query import Query
+from docsieve.methods.query.highlights import around_passages, highlight
+from docsieve.project.labelling.desk import Desk, View
 from docsieve.reports.tables import instructions
-from docsieve.workflows.project.desk import Desk, View
 from widgets import reader
 from widgets.jobs import Job
 from widgets.syntax import AppSyntax
@@ -92,8 +92,8 @@ def show_desk(
     marked = "Underlined: what counts most with the learner" if view.passages else ""
     about = [f"Document {view.doc_id}", view.votes, marked]
     data: dict[str, Any] = {
-        "desk": [str(desk.project.folder), bench.subject, desk.task, desk.coder],
-        "subjects": desk.project.subjects(),
+        "desk": [str(bench.project.folder), bench.subject, desk.task, desk.coder],
+        "subjects": bench.project.subjects(),
         "doc_id": view.doc_id,
         "parts": around_passages(pieces, view.passages),
         "deciding": view.text[slice(*view.passages[0])] if view.passages else None,

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from docsieve.reports import figures
-from docsieve.reports.reader_tables import readers_table, side_by_side_table
+from docsieve.reports.project.reader_tables import readers_table, side_by_side_table
 from widgets.charts import chart, heading
 from widgets.reader import excerpts
 from widgets.text import guarded, notice, section, table, title

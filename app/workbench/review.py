@@ -1,10 +1,11 @@
 """A second look at the labels that may be wrong."""
 
 from functools import partial
+from typing import cast
 
 import streamlit as st
 
-from docsieve.workflows.project.review_desk import ReviewDesk
+from docsieve.project.labelling.desk import ReviewDesk
 from widgets.text import guarded
 from workbench.bench import Bench
 from workbench.labelling import beside_desk, coder_name, next_document, show_desk
@@ -27,7 +28,7 @@ def show(bench: Bench) -> None:
 @st.fragment
 @guarded
 def _desk(bench: Bench) -> None:
-    desk = bench.review_desk(coder_name())
+    desk = cast(ReviewDesk, bench.desk("review", coder_name()))
     view, working = next_document(bench, desk, "Looking for doubtful labels", desk.refill)
     left, right = st.columns([7, 3], gap="medium")
     with left:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from docsieve.corpus.columns import find_optional_column, plain_text
 from docsieve.corpus.corpus import Corpus
-from docsieve.corpus.readers import SUFFIXES, read_table
+from docsieve.corpus.reading import SUFFIXES, read_table
 from docsieve.errors import counted
 from docsieve.progress import Watcher, watched
 from widgets import studies

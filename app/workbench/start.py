@@ -10,9 +10,9 @@ import streamlit as st
 
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError
+from docsieve.project.project import Project
 from docsieve.shipped.studies import name_of
 from docsieve.store.study import FILE_NAME
-from docsieve.workflows.project.project import Project
 from widgets import jobs, studies
 from widgets.text import section, title
 from workbench.source import choose_corpus

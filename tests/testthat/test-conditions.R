@@ -21,12 +21,12 @@ test_that("a condition has a kind and fields, and keeps the user's words", {
 })
 
 test_that("a missing extra is mended in R's way", {
-  hub <- python_module("docsieve.features.hub")
+  hub <- python_module("docsieve.features.vectors.hub")
   has_torch <- reticulate::py_get_attr(hub, "has_torch")
   withr::defer(reticulate::py_set_attr(hub, "has_torch", has_torch))
   reticulate::py_set_attr(hub, "has_torch", reticulate::py_eval("lambda: False", convert = FALSE))
   error <- expect_error(
-    python("features.hub:require_torch", "BERT", 'Or use {encoder="none"}.'),
+    python("features.vectors.hub:require_torch", "BERT", 'Or use {encoder="none"}.'),
     'BERT needs torch and transformers. Or use encoder = "none".',
     class = "docsieve_missing_dependency_error"
   )

@@ -118,8 +118,8 @@ def compare(
     timeout: Timeout = 120,
 ) -> None:
     """Score retrieval methods on a labelled corpus. The same command resumes a stopped run."""
+    from docsieve.corpus.validation import as_items
     from docsieve.workflows.comparison.settings import USUAL_METHODS, Settings
-    from docsieve.workflows.validation import as_items
 
     query = given_keywords(keywords, category)
     chosen: Any = methods

@@ -55,7 +55,7 @@ def findings(
 ) -> None:
     """Show the corrected share of relevant documents by group or period, or test a contrast."""
     from docsieve.corpus.writers import write_table
-    from docsieve.reports.finding_text import contrast_table, prevalence_table
+    from docsieve.reports.project.finding_text import contrast_table, prevalence_table
 
     project = open_project(folder, subject)
     contrast = _given_contrast(by, first, second, at, date_order)

@@ -108,7 +108,7 @@ def _ask(
     undo: Callable[[], object],
 ) -> bool:
     """Label a batch, storing each answer at once. False if the coder quits."""
-    from docsieve.workflows.project.review import in_a_line
+    from docsieve.project.labelling.review import in_a_line
 
     place = 0
     while place < len(batch):

@@ -135,7 +135,7 @@ def own_or_shipped(study: Path) -> Path:
 
 def given_keywords(keywords: str | None, category: list[str] | None) -> str | list[str] | None:
     """The keywords as typed, or those of the file that they name."""
-    from docsieve.methods.dictionaries import KEYWORD_SUFFIXES, read_keywords
+    from docsieve.methods.query.dictionaries import KEYWORD_SUFFIXES, read_keywords
 
     if keywords and keywords.lower().endswith((*KEYWORD_SUFFIXES, ".csv", ".xlsx", ".docx")):
         return read_keywords(keywords, category)
@@ -148,7 +148,7 @@ def given_keywords(keywords: str | None, category: list[str] | None) -> str | li
 
 def parse_settings(assignments: list[str] | None, model: Any) -> dict[str, str]:
     """The ``--set NAME=VALUE`` options by name, which must be fields of the model."""
-    from docsieve.workflows.validation import check_names
+    from docsieve.corpus.validation import check_names
 
     given = assigned("--set", assignments)
     settings = {name.replace("-", "_"): value for name, value in given.items()}

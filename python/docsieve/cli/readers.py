@@ -131,7 +131,7 @@ def readers(
     subject: Subject = None,
 ) -> None:
     """List the readers, and set them side by side on the latest audit."""
-    from docsieve.reports.reader_tables import side_by_side_table
+    from docsieve.reports.project.reader_tables import side_by_side_table
 
     project = open_project(folder, subject)
     if retrieve:
@@ -150,6 +150,6 @@ def readers(
 
 
 def _print_readers(project: "ds.Project") -> None:
-    from docsieve.reports.reader_tables import readers_table
+    from docsieve.reports.project.reader_tables import readers_table
 
     print_table(readers_table(project.readers()))

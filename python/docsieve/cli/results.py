@@ -101,7 +101,7 @@ def print_transfer(
     stored: "TransferResults", measure: str = "macro_f1", named: Path | None = None
 ) -> None:
     """Print each model's scores in both contexts, and where the tests of them are."""
-    from docsieve.reports.transfer_tables import MEASURE_NAMES, overview
+    from docsieve.reports.transfer.tables import MEASURE_NAMES, overview
 
     table = overview(stored, measure)
     typer.secho(f"{harmless(stored.title())}. {MEASURE_NAMES[measure]}", bold=True)

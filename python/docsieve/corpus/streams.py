@@ -16,7 +16,7 @@ from docsieve.corpus.files import DAMAGED_ARCHIVE, OPENERS, File, Paths, on_disk
 from docsieve.corpus.formats.delimited import find_layout
 from docsieve.corpus.formats.json_records import read_json
 from docsieve.corpus.formats.parquet import to_frame
-from docsieve.corpus.readers import files_of_records, pass_over, read_table, tidied
+from docsieve.corpus.reading import files_of_records, pass_over, read_table, tidied
 from docsieve.corpus.writers import unguard
 from docsieve.errors import InputError, listing
 

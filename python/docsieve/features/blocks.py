@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from docsieve.features.encoder import Allocator, Encoder, choose_encoder
-from docsieve.features.ngrams import CharacterFeatures
-from docsieve.features.passages import PassageFeatures, Passages, PassageTexts
 from docsieve.features.scaling import unit_rows
-from docsieve.features.tfidf import WordFeatures
-from docsieve.features.tokens import UNICODE, mean_length
+from docsieve.features.text.ngrams import CharacterFeatures
+from docsieve.features.text.passages import PassageFeatures, Passages, PassageTexts
+from docsieve.features.text.tfidf import WordFeatures
+from docsieve.features.text.tokens import UNICODE, mean_length
+from docsieve.features.vectors.encoder import Allocator, Encoder, choose_encoder
 
 # Long texts repeat their words in many forms, so character n-grams add only cost there.
 _SHORT_TEXT = 400

@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import InputError, listing
-from docsieve.features.tfidf import WordFeatures
+from docsieve.features.text.tfidf import WordFeatures
+from docsieve.methods.hybrid.screening import Screener
 from docsieve.methods.looks import GREY, Looks
 from docsieve.methods.runs import CHECK_LABELS, Pool, Run, require_both_classes
-from docsieve.methods.screening import Screener
 
 Documents = Corpus | Iterable[str]
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError, check_choice
-from docsieve.features.encoder import choose_encoder
-from docsieve.features.globs import is_glob
-from docsieve.features.index import Index
-from docsieve.features.languages import resolve_language
-from docsieve.features.tokens import UNICODE, Tokens
+from docsieve.features.text.globs import is_glob
+from docsieve.features.text.index import Index
+from docsieve.features.text.languages import resolve_language
+from docsieve.features.text.tokens import UNICODE, Tokens
+from docsieve.features.vectors.encoder import choose_encoder
 from docsieve.methods.base import Retriever
 from docsieve.methods.keywords import query_margins
 from docsieve.methods.looks import LOOKS
@@ -113,7 +113,7 @@ class ExpandedKeywords(Retriever):
         self.random_state = random_state
 
     def _fit(self, texts: list[str], relevant: np.ndarray | None) -> None:
-        from docsieve.features.word_vectors import SOURCES, word_vectors
+        from docsieve.features.vectors.word_vectors import SOURCES, word_vectors
 
         query = parse(self.keywords)
         check_choice("source", self.source, SOURCES)

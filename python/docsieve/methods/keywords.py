@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags
 
-from docsieve.features.tokens import UNICODE, Tokenizer
+from docsieve.features.text.tokens import UNICODE, Tokenizer
 from docsieve.methods.base import Retriever
 from docsieve.methods.looks import LOOKS
 from docsieve.methods.query import Query, matches_in, parse, show

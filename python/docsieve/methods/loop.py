@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from docsieve.corpus.corpus import as_texts
 from docsieve.errors import InputError, check_choice
 from docsieve.methods.base import Documents, Learner
+from docsieve.methods.hybrid.screening import Screener
 from docsieve.methods.near_copies import DEEPEST, first_distinct
-from docsieve.methods.screening import Screener
 from docsieve.methods.strategies import STRATEGIES
 
 

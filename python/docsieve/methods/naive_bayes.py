@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.naive_bayes import MultinomialNB
 
-from docsieve.features.tfidf import WordCounts
+from docsieve.features.text.tfidf import WordCounts
 from docsieve.methods.base import (
     Between,
     ProbabilisticLearner,

@@ -18,11 +18,11 @@ METHODS: dict[str, "str | type[Retriever]"] = {
     "expansion": "docsieve.methods.expansion:ExpandedKeywords",
     "topics": "docsieve.methods.topics.rule:TopicRule",
     "svm": "docsieve.methods.svm:Svm",
-    "bert": "docsieve.methods.bert:Bert",
-    "hybrid": "docsieve.methods.hybrid:Hybrid",
+    "bert": "docsieve.methods.neural.bert:Bert",
+    "hybrid": "docsieve.methods.hybrid.hybrid:Hybrid",
     "naivebayes": "docsieve.methods.naive_bayes:NaiveBayes",
-    "neural": "docsieve.methods.neural:Neural",
-    "finetuned": "docsieve.methods.finetuned:FineTuned",
+    "neural": "docsieve.methods.neural.neural:Neural",
+    "finetuned": "docsieve.methods.neural.finetuned:FineTuned",
 }
 
 

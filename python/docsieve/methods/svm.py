@@ -9,10 +9,10 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
 from docsieve.errors import check_choice
-from docsieve.features.tfidf import WordFeatures
+from docsieve.features.text.tfidf import WordFeatures
 from docsieve.methods.base import Between, Learner, Space, oversampled, trained_on
 from docsieve.methods.looks import LOOKS
-from docsieve.stats.metrics import confusion, f_omega
+from docsieve.stats.comparison.metrics import confusion, f_omega
 from docsieve.threads import one_blas_thread
 
 COSTS = (0.1, 1.0, 10.0, 100.0)

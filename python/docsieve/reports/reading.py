@@ -4,8 +4,8 @@ import pandas as pd
 
 from docsieve.errors import counted
 from docsieve.progress import duration
-from docsieve.reports.choice import NEARLY, SECONDS_TO_LABEL, Choice, choice
-from docsieve.reports.contenders import YOURS, contenders
+from docsieve.reports.comparison.choice import NEARLY, SECONDS_TO_LABEL, Choice, choice
+from docsieve.reports.comparison.contenders import YOURS, contenders
 from docsieve.reports.tables import with_interval
 from docsieve.workflows.comparison.results import Results
 

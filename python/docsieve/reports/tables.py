@@ -6,10 +6,11 @@ import pandas as pd
 
 from docsieve.methods.query import show
 from docsieve.methods.query.stored import usable_query
+from docsieve.project.state.codebook import Version
 
 if TYPE_CHECKING:
+    from docsieve.project.project import Project
     from docsieve.workflows.comparison.results import Results
-    from docsieve.workflows.project.project import Project
 
 
 def overview(results: "Results") -> pd.DataFrame:
@@ -65,9 +66,14 @@ def subjects_table(project: "Project") -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Subject", "Keywords", "Labelled", "Relevant", "Unsure"])
 
 
+def _latest_codebook(project: "Project") -> Version:
+    row = project.codebook().drop(columns="n_labels").iloc[-1].to_dict()
+    return Version(**row | {"examples": row["examples"].splitlines()})
+
+
 def instructions(project: "Project") -> list[str]:
     """The codebook as coders are shown it. Rules that all subjects share come first, and once."""
-    latest = {subject.name: subject.codebook.latest for subject in project._subjects()}
+    latest = {name: _latest_codebook(project[name]) for name in project.subjects()}
     if len(latest) == 1:
         (only,) = latest.values()
         return [f"{heading}:\n{text}" for heading, text in only.parts().items()]

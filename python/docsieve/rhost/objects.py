@@ -11,15 +11,16 @@ from scipy import sparse
 
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError
-from docsieve.features.dfm import Dfm, build_dfm
+from docsieve.features.text.dfm import Dfm, build_dfm
 from docsieve.methods import registry
 from docsieve.methods.base import Retriever
 from docsieve.methods.topics.own_stm import adopt_stm
 from docsieve.methods.topics.rule import TopicRule
+from docsieve.project.project import Project
 from docsieve.rhost.syntax import RSyntax
+from docsieve.store.audits import AuditStore
 from docsieve.store.comparison import ComparisonStore
 from docsieve.store.study import FILE_NAME, Study
-from docsieve.workflows.project.project import Project
 
 
 def dfm(cells: np.ndarray, terms: list[str], doc_ids: list[str]) -> Dfm:
@@ -125,7 +126,7 @@ def stored_seed(folder: str | Path) -> int | None:
 
 def pending_seed(project: Project, n: Any) -> int | None:
     """The seed of the latest draw, if that was of ``n`` documents and is not yet answered."""
-    draws = project._subjects().first.audits.draws()
+    draws = AuditStore(Study(project.folder)).draws()
     if len(draws) and draws["n"].tolist()[-1] == n and project.counts()["n_unanswered"]:
         return int(draws["seed"].iloc[-1])
     return None

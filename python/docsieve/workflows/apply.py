@@ -24,10 +24,11 @@ from docsieve.methods import registry
 from docsieve.methods.base import Retriever
 from docsieve.methods.estimator import Estimator
 from docsieve.progress import bar, say, shown
+from docsieve.project.project import Project
+from docsieve.project.retrieval.retrievals import saved_model
+from docsieve.project.state.workspace import subjects_of
 from docsieve.store.applied import Output
 from docsieve.store.arrays import pack_arrays, unpack_arrays
-from docsieve.workflows.project.project import Project
-from docsieve.workflows.project.retrievals import saved_model
 
 RECIPE = 2  # raised whenever files would be cut into other partitions
 
@@ -129,7 +130,7 @@ def _frozen(project: Any, retrieval: str) -> dict[str, Any]:
             f"Expected a project, its folder or a classifier; got a {type(project).__name__}."
         )
     opened = project if isinstance(project, Project) else Project.open(folder)
-    state = saved_model(opened._subjects(), retrieval)
+    state = saved_model(subjects_of(opened.folder, opened.subjects()), retrieval)
     if state is None:
         raise InputError(
             "That retrieval has no saved model: a study keeps only those that are plain data.",

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from docsieve.corpus.validation import as_items
 from docsieve.errors import InputError, check_choice
 from docsieve.methods import registry
 from docsieve.methods.base import Learner, Retriever
 from docsieve.methods.estimator import Estimator
-from docsieve.workflows.validation import as_items
 
 Source = Any  # a method's class, which takes the study's settings, or an object with its own
 

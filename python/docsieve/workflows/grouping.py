@@ -10,7 +10,7 @@ from docsieve.corpus.columns import find_column
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import StudyError, counted
 from docsieve.progress import say
-from docsieve.stats.splits import joined_groups
+from docsieve.stats.comparison.splits import joined_groups
 from docsieve.store.comparison import ComparisonStore
 from docsieve.store.study import Study
 

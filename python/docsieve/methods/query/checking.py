@@ -7,8 +7,8 @@ import numpy as np
 
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import listing
-from docsieve.features.index import Index
-from docsieve.features.tokens import Tokens
+from docsieve.features.text.index import Index
+from docsieve.features.text.tokens import Tokens
 from docsieve.messages import Message
 from docsieve.methods.query.keyword_lists import read
 from docsieve.methods.query.matching import matches

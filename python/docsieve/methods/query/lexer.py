@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from docsieve.features.globs import UP_TO
+from docsieve.features.text.globs import UP_TO
 from docsieve.methods.query.fields import EBSCO_FIELD, FIELD_BEFORE, OVID_FIELD
 from docsieve.methods.query.vendors import ADDRESS, CONNECTOR, VENDORS
 

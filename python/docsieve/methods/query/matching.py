@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from docsieve.features.index import Index, Spans
-from docsieve.features.tokens import Tokenizer, Tokens, in_blocks
+from docsieve.features.text.index import Index, Spans
+from docsieve.features.text.tokens import Tokenizer, Tokens, in_blocks
 from docsieve.methods.query.tree import And, AtLeast, Near, Not, Query, Split, Term, branches
 from docsieve.methods.query.vendors import Link
 

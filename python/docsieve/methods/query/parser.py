@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 import regex
 
 from docsieve.errors import QueryError
-from docsieve.features.rulers import MOST_BETWEEN
+from docsieve.features.text.rulers import MOST_BETWEEN
 from docsieve.methods.query import vendors
 from docsieve.methods.query.fields import Field, field_of
 from docsieve.methods.query.lexer import EARLIER_SEARCHES, Lexeme, as_seen, in_context

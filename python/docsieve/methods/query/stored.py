@@ -6,7 +6,7 @@ from typing import Any
 import regex
 
 from docsieve.errors import QueryError
-from docsieve.features.tokens import TOKENIZERS, UNNAMED, Tokenizer
+from docsieve.features.text.tokens import TOKENIZERS, UNNAMED, Tokenizer
 from docsieve.methods.query.keyword_lists import parse
 from docsieve.methods.query.tree import Query
 

@@ -6,9 +6,9 @@ from typing import Self
 
 import regex
 
-from docsieve.features.globs import UP_TO
-from docsieve.features.spelling import fold
-from docsieve.features.tokens import UNICODE
+from docsieve.features.text.globs import UP_TO
+from docsieve.features.text.spelling import fold
+from docsieve.features.text.tokens import UNICODE
 from docsieve.methods.query.lexer import EARLIER_SEARCHES, is_one_word
 from docsieve.methods.query.vendors import ADDRESS, WILDCARD, Link
 

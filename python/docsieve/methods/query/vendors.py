@@ -7,7 +7,7 @@ from typing import Literal
 import regex
 
 from docsieve.errors import counted
-from docsieve.features.tokens import UNSPACED
+from docsieve.features.text.tokens import UNSPACED
 
 Unit = Literal["words", "sentences", "paragraphs"]
 

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from docsieve.errors import InputError, check_choice
-from docsieve.features.dfm import Dfm, find_rows
+from docsieve.features.text.dfm import Dfm, find_rows
 from docsieve.methods.topics.em import Fit, expect, fit_ctm, shares
 from docsieve.methods.topics.stm import fit_stm
 from docsieve.rbridge.session import resolve_engine

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from docsieve.errors import InputError
-from docsieve.features.dfm import Dfm
+from docsieve.features.text.dfm import Dfm
 from docsieve.methods.topics.ctm import Ctm
 from docsieve.methods.topics.em import Fit, shares
 

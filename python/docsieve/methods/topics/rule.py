@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import InputError
-from docsieve.features.dfm import Dfm, build_dfm
-from docsieve.features.tokens import UNICODE, UNNAMED
+from docsieve.features.text.dfm import Dfm, build_dfm
+from docsieve.features.text.tokens import UNICODE, UNNAMED
 from docsieve.methods.base import (
     CHECK_LABELS,
     Documents,

@@ -17,7 +17,7 @@ import pandas as pd
 from docsieve.compiled import compiled
 from docsieve.errors import InputError
 from docsieve.progress import bar
-from docsieve.stats.metrics import f_omega
+from docsieve.stats.comparison.metrics import f_omega
 from docsieve.threads import in_threads
 
 MAX_TOPIC_SETS = 10_000_000

@@ -34,7 +34,7 @@ class Folds:
     @classmethod
     def draw(cls, corpus: Corpus, settings: Settings) -> Self:
         """Split the documents, and say what was kept together and what was not."""
-        from docsieve.features.copies import copy_groups  # these are slow to import
+        from docsieve.features.text.copies import copy_groups  # these are slow to import
         from docsieve.workflows import grouping
 
         values = None if settings.group is None else grouping.group_values(corpus, settings.group)
@@ -67,7 +67,7 @@ class Folds:
 def _split(
     relevant: np.ndarray, groups: np.ndarray, settings: Settings
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    from docsieve.stats.splits import grouped_parts
+    from docsieve.stats.comparison.splits import grouped_parts
 
     grouped = len(np.unique(groups)) < len(groups)
     for rows, kind in ((relevant, "relevant"), (~relevant, "irrelevant")):

@@ -11,7 +11,7 @@ from docsieve.messages import Message
 from docsieve.methods.base import Retriever
 from docsieve.methods.query import show
 from docsieve.progress import say
-from docsieve.stats.metrics import confusion
+from docsieve.stats.comparison.metrics import confusion
 from docsieve.store.comparison import Outcome
 from docsieve.workflows.choosing import Source, arguments, as_learner, identity, seeded
 from docsieve.workflows.comparison.simulation import Simulation

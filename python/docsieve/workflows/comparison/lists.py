@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError, check_choice
-from docsieve.features.word_vectors import (
+from docsieve.features.vectors.word_vectors import (
     SOURCES,
     check_vectors,
     require_word2vec,
@@ -17,11 +17,11 @@ from docsieve.features.word_vectors import (
     word_vectors,
 )
 from docsieve.methods.expansion import Neighbours
-from docsieve.methods.predictive_terms import sample_lists
 from docsieve.methods.query import Or, Query, any_word, matches, show
 from docsieve.progress import bar
-from docsieve.stats.metrics import confusion, f_omega
+from docsieve.stats.comparison.metrics import confusion, f_omega
 from docsieve.store.comparison import Outcome
+from docsieve.workflows.comparison.predictive_terms import sample_lists
 from docsieve.workflows.comparison.results import OWN
 from docsieve.workflows.comparison.task import AS_GIVEN, OPTIMISTIC, Task
 from docsieve.workflows.units import Plan

@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from docsieve.errors import InputError, counted
-from docsieve.methods.language_model import LanguageModel, failure_notes
-from docsieve.methods.prompts import CODEBOOK, Prompt, about_keywords
+from docsieve.methods.llm.language_model import LanguageModel, failure_notes
+from docsieve.methods.llm.prompts import CODEBOOK, Prompt, about_keywords
 from docsieve.progress import say
-from docsieve.stats.metrics import confusion
+from docsieve.stats.comparison.metrics import confusion
 from docsieve.store.comparison import ComparisonStore, Outcome
 from docsieve.workflows.comparison.results import WITH_HYBRID
 from docsieve.workflows.comparison.task import AS_GIVEN, Task

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError, StudyError, check_choice, listing
-from docsieve.stats.metrics import confusion, measures
+from docsieve.stats.comparison.metrics import confusion, measures
 from docsieve.store.comparison import ComparisonStore
 from docsieve.store.study import FIGURES_ONLY, Study
 from docsieve.workflows.comparison.folds import fold_notes, split_folds

@@ -6,15 +6,17 @@ from typing import Any
 
 from docsieve.cluster import on_cluster
 from docsieve.corpus.corpus import Corpus
+from docsieve.corpus.validation import labelled_part
 from docsieve.errors import InputError
-from docsieve.features import hub
-from docsieve.features.dfm import Dfm
+from docsieve.features.text.dfm import Dfm
+from docsieve.features.vectors import hub
 from docsieve.methods import registry
 from docsieve.methods.query.checking import query_notes, term_matches
 from docsieve.methods.topics.ctm import Ctm
 from docsieve.progress import say, shown
 from docsieve.rbridge import session
 from docsieve.store.comparison import ComparisonStore
+from docsieve.store.versions import software_versions
 from docsieve.workflows.choosing import choose
 from docsieve.workflows.comparison.learners import planners
 from docsieve.workflows.comparison.lists import plan_expansion, plan_keywords
@@ -29,8 +31,6 @@ from docsieve.workflows.comparison.task import Task
 from docsieve.workflows.comparison.topics import plan_topics
 from docsieve.workflows.grouping import grouping
 from docsieve.workflows.units import Plan, discard_outdated, study_in, work
-from docsieve.workflows.validation import labelled_part
-from docsieve.workflows.versions import software_versions
 
 # The study scores these by protocols of its own: sampled lists, and a search over all rules.
 _PROTOCOLS = {"keywords": plan_keywords, "expansion": plan_expansion, "topics": plan_topics}

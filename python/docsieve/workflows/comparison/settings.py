@@ -12,8 +12,8 @@ from pydantic import (
     PositiveInt,
 )
 
+from docsieve.corpus.validation import as_items, check_names, validated
 from docsieve.errors import check_choice
-from docsieve.workflows.validation import as_items, check_names, validated
 
 _SEVERAL = (BeforeValidator(as_items), Field(min_length=1))
 _AtLeastTwo = Annotated[int, Field(ge=2)]

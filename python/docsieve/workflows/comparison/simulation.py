@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from docsieve.methods.base import Learner
+from docsieve.methods.hybrid.reader_hints import with_readers
 from docsieve.methods.loop import LearningLoop
-from docsieve.methods.reader_hints import with_readers
 from docsieve.progress import bar
-from docsieve.stats.metrics import confusion
+from docsieve.stats.comparison.metrics import confusion
 from docsieve.store.comparison import Outcome
 from docsieve.workflows.comparison.task import HELD_OUT, Task
 from docsieve.workflows.grouping import UNGROUPED

@@ -10,16 +10,16 @@ import pandas as pd
 
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError
-from docsieve.features.dfm import Dfm, build_dfm
-from docsieve.features.encoder import choose_encoder
-from docsieve.features.index import Index
-from docsieve.features.languages import resolve_language
-from docsieve.features.tokens import QUANTEDA, UNICODE, Tokenizer, Tokens
-from docsieve.methods.predictive_terms import predictive_terms
+from docsieve.features.text.dfm import Dfm, build_dfm
+from docsieve.features.text.index import Index
+from docsieve.features.text.languages import resolve_language
+from docsieve.features.text.tokens import QUANTEDA, UNICODE, Tokenizer, Tokens
+from docsieve.features.vectors.encoder import choose_encoder
 from docsieve.methods.query import parse
 from docsieve.methods.topics.ctm import Ctm, check_own
 from docsieve.rbridge.session import resolve_engine
 from docsieve.workflows.comparison.folds import Folds
+from docsieve.workflows.comparison.predictive_terms import predictive_terms
 from docsieve.workflows.comparison.settings import Settings
 
 OPTIMISTIC = "optimistic"

@@ -10,7 +10,7 @@ import pandas as pd
 from docsieve.methods.topics.ctm import Ctm
 from docsieve.methods.topics.search import check_search_size, rule_shares, score_rules
 from docsieve.progress import say
-from docsieve.stats.metrics import f_omega
+from docsieve.stats.comparison.metrics import f_omega
 from docsieve.store.comparison import Outcome
 from docsieve.workflows.comparison.task import OPTIMISTIC, Task
 from docsieve.workflows.units import Plan

@@ -9,14 +9,14 @@ import pandas as pd
 
 from docsieve.corpus.columns import find_column, narrowed
 from docsieve.corpus.corpus import Corpus, check_corpus
+from docsieve.corpus.validation import as_items, labelled_part
 from docsieve.errors import InputError, listing
-from docsieve.features.copies import copy_groups
+from docsieve.features.text.copies import copy_groups
 from docsieve.messages import Message
 from docsieve.progress import say
-from docsieve.stats.splits import grouped_parts, stratified_parts
+from docsieve.stats.comparison.splits import grouped_parts, stratified_parts
 from docsieve.workflows.grouping import group_values, kept_together, say_found
 from docsieve.workflows.transfer.settings import TransferSettings
-from docsieve.workflows.validation import as_items, labelled_part
 
 SAME = "same"
 Tests = Corpus | Sequence[Corpus] | Mapping[str, Corpus]

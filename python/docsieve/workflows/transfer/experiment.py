@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from docsieve.features.languages import resolve_language
-from docsieve.features.tokens import Tokens
+from docsieve.features.text.languages import resolve_language
+from docsieve.features.text.tokens import Tokens
 from docsieve.methods.base import Learner
-from docsieve.stats.metrics import all_counts, score
+from docsieve.stats.comparison.metrics import all_counts, score
 from docsieve.store.comparison import Outcome
 from docsieve.store.transfer import TransferStore
 from docsieve.workflows.choosing import seeded

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from docsieve.features.encoder import choose_encoder
+from docsieve.features.vectors.encoder import choose_encoder
 from docsieve.methods import registry
 from docsieve.methods.base import Learner, Retriever, Space
 from docsieve.workflows.choosing import Source, arguments, as_learner, identity

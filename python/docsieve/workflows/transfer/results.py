@@ -9,8 +9,15 @@ import numpy as np
 import pandas as pd
 
 from docsieve.errors import StudyError, check_choice, listing
-from docsieve.stats.metrics import F1_MEASURES, drop
-from docsieve.stats.significance import Paired, Verdict, drop_test, holm, mcnemar, score_test
+from docsieve.stats.comparison.metrics import F1_MEASURES, drop
+from docsieve.stats.comparison.significance import (
+    Paired,
+    Verdict,
+    drop_test,
+    holm,
+    mcnemar,
+    score_test,
+)
 from docsieve.store.study import Study
 from docsieve.store.transfer import TransferStore
 from docsieve.workflows.transfer.contexts import SAME

@@ -9,6 +9,7 @@ from docsieve.corpus.corpus import Corpus, check_corpus
 from docsieve.errors import InputError
 from docsieve.progress import say, shown
 from docsieve.store.transfer import TransferStore
+from docsieve.store.versions import software_versions
 from docsieve.workflows.choosing import choose
 from docsieve.workflows.grouping import UNGROUPED, grouping
 from docsieve.workflows.transfer.contexts import Tests, from_column, from_corpora, short_name
@@ -17,7 +18,6 @@ from docsieve.workflows.transfer.models import Model, build, offered
 from docsieve.workflows.transfer.results import TransferResults
 from docsieve.workflows.transfer.settings import USUAL_MODELS, TransferSettings, choose_settings
 from docsieve.workflows.units import Plan, discard_outdated, study_in, work
-from docsieve.workflows.versions import software_versions
 
 
 def transfer(

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
+from docsieve.corpus.validation import check_names, validated
 from docsieve.errors import check_choice
-from docsieve.workflows.validation import check_names, validated
 
 _Model = Annotated[str, BeforeValidator(str)]
 _Share = Annotated[float, Field(gt=0, le=0.4)]

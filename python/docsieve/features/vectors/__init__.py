@@ -1,0 +1,1 @@
+"""Word vectors and sentence vectors, and the models that make them."""

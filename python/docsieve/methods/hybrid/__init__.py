@@ -1,0 +1,1 @@
+"""`Hybrid`, the recommended learner, and its parts."""

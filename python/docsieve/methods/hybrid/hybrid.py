@@ -1,0 +1,342 @@
+"""The recommended learner."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+
+from docsieve.errors import InputError
+from docsieve.features.blocks import Blocks, TextViews, are_short, to_embed, with_vectors
+from docsieve.features.text.passages import reads_by_passage
+from docsieve.features.vectors.encoder import Encoder, choose_encoder
+from docsieve.methods.base import ProbabilisticLearner, trained_on
+from docsieve.methods.hybrid.cutoff import (
+    calibrate,
+    credence,
+    held_out_cutoff,
+    lowered_tail,
+    tail_shift,
+)
+from docsieve.methods.hybrid.hints import Hints, Hits
+from docsieve.methods.hybrid.mixing import Mixture, fit_mixture, weighted
+from docsieve.methods.hybrid.passages import WHOLE_TEXT_SHARE, PassageModel
+from docsieve.methods.hybrid.reader_hints import READERS, prior_weights, without_readers
+from docsieve.methods.hybrid.screening import Screener, are_like_abstracts
+from docsieve.methods.hybrid.shortlist import widened_floor
+from docsieve.methods.hybrid.unembedded import Unembedded, VectorSource, is_quick_to_embed
+from docsieve.methods.looks import LOOKS
+from docsieve.methods.query import parse
+from docsieve.threads import one_blas_thread
+
+# Each view's prior variance, in log odds. Words that stand alone get more: they are then those of
+# long texts, whose unit length is spread over many more of them.
+_VARIANCES = {"words": 4.0, "characters": 4.0, "vectors": 3.0}
+_WORDS_WITHOUT_CHARACTERS = 12.0
+_LONG_TEXTS_AT_ONCE = 1000
+_LIKELY = -1.0  # log odds near the usual cut-off
+_LABELS_TO_LIST_ALL = 1000  # with few labels much seems likely, so a shortlist grows with them
+
+
+class Hybrid(ProbabilisticLearner):
+    """Logistic regression on words, character n-grams, sentence vectors and your keywords.
+
+    The labels so far decide how much each view of the text counts. Keywords, a description and
+    examples are all optional; they guide a `LearningLoop` before there are labels.
+
+    Parameters
+    ----------
+    keywords : a query or a list, as in `Keywords`.
+    description : a sentence on what is relevant.
+    examples : texts that are relevant.
+    encoder : a model for `Encoder`; ``auto`` for the English or the multilingual default; or
+        ``none`` to run on words alone.
+    characters : whether to use character n-grams. By default, short texts do.
+    passages : whether to score each sentence, so that one relevant sentence makes a text relevant.
+        Labels are still for whole texts. ``auto`` does so where they average over 8 sentences.
+    omega : the cut-off aims at F-omega, in which recall counts ``omega`` times as much as
+        precision.
+    language : as in `build_dfm`.
+
+    Attributes
+    ----------
+    cutoff_ : the probability above which a text is retrieved.
+    held_out_ : each training text's probability, had its own label been left out.
+    mix_ : each view's share of the model's prior variance.
+    encoder_ : the model used, if any.
+    passages_ : the part that scores passages; None if texts are read whole.
+
+    Examples
+    --------
+    >>> hybrid = Hybrid(encoder="none").fit(["oil rose", "wheat fell"], [True, False])
+    >>> hybrid.predict(["oil rose again", "wheat fell again"])
+    array([ True, False])
+    """
+
+    title, summary, colour, passive_colour = LOOKS["hybrid"]
+    starts_from_hints = True
+
+    def __init__(
+        self,
+        keywords: str | Sequence[str] | None = None,
+        *,
+        description: str | None = None,
+        examples: str | Sequence[str] | None = None,
+        encoder: str | Path | None = "auto",
+        characters: bool | None = None,
+        passages: bool | str = "auto",
+        omega: float = 1.0,
+        language: str = "auto",
+        random_state: int | None = 0,
+    ) -> None:
+        self.keywords = keywords
+        self.description = description
+        self.examples = examples
+        self.encoder = encoder
+        self.characters = characters
+        self.passages = passages
+        self.omega = omega
+        self.language = language
+        self.random_state = random_state
+
+    def prepare(self, texts: list[str]) -> Blocks:
+        views, blocks = self._words(texts)
+        views = views.with_encoder(self.encoder, texts)
+        if "vectors" in views:
+            blocks = with_vectors(blocks, views["vectors"].fit_transform(to_embed(texts, blocks)))
+        return self.prepare_from(views, blocks, texts)
+
+    def prepare_pool(self, texts: list[str]) -> Blocks:
+        # Words miss too many relevant short texts for a score that rests on a shortlist.
+        if are_short(texts) or is_quick_to_embed(texts):
+            return self.prepare(texts)
+        return self.prepare_shortlist(*self._words(texts), texts)
+
+    def _words(self, texts: list[str]) -> tuple[TextViews, dict[str, Any]]:
+        if not 0 < self.omega < np.inf:
+            raise InputError(
+                f"must be above 0, such as 1 for F1; got {self.omega}.", argument="omega"
+            )
+        if self.keywords is not None:
+            parse(self.keywords)  # a slip shows before the long work
+        by_passage = reads_by_passage(self.passages, texts)
+        views = TextViews.of_words(texts, self.characters, self.language, by_passage)
+        return views, views.fit_transform(texts)
+
+    def prepare_shortlist(
+        self,
+        views: TextViews,
+        blocks: dict[str, Any],
+        texts: Sequence[str],
+        hits: Hits | None = None,
+    ) -> Blocks:
+        """`prepare_from` views of words. Only labelled and likely texts will be embedded."""
+        by_words = self.prepare_from(views, blocks, texts, hits)
+        views = views.with_encoder(self.encoder, texts)
+        if "vectors" not in views:
+            return by_words
+        source = VectorSource(texts, blocks, views["vectors"])
+        features = Unembedded(by_words.matrices, np.arange(len(texts)), source)
+        sample = features[source.sample].with_vectors()
+        self.prepare_from(views, sample, source.texts(source.sample))
+        return features
+
+    def prepare_from(
+        self,
+        views: TextViews,
+        blocks: dict[str, Any],
+        texts: Sequence[str],
+        hits: Hits | None = None,
+    ) -> Blocks:
+        """`prepare`, given views fitted to these texts, their blocks, and perhaps keyword hits."""
+        self.views_ = views
+        self.encoder_ = views["vectors"].encoder.model if "vectors" in views else None
+        self.hints_ = Hints(self.keywords, self.description, self.examples)
+        self.hints_.fit(views, blocks)
+        self.passages_: PassageModel | None = None
+        if "passages" in blocks:
+            self.hints_.weaken(WHOLE_TEXT_SHARE)
+            self.passages_ = PassageModel(Hints(self.keywords, self.description, self.examples))
+            self.passages_.prepare(views, blocks["passages"])
+        return self._with_hints(blocks, texts, hits)
+
+    def features(self, texts: list[str]) -> Blocks:
+        return self._with_hints(self.views_.transform(texts), texts)
+
+    def _with_hints(
+        self, blocks: dict[str, Any], texts: Sequence[str], hits: Hits | None = None
+    ) -> Blocks:
+        blocks = blocks | {"hints": self.hints_.transform(texts, blocks, hits)}
+        if self.passages_:
+            blocks["passages"] = self.passages_.with_hints(blocks["passages"], texts)
+        return Blocks(blocks)
+
+    def embedded(self, features: Blocks) -> Blocks:
+        """These features with their vectors, if those were left for later."""
+        if not isinstance(features, Unembedded):
+            return features
+        blocks = features.with_vectors()
+        blocks["hints"] = self.hints_.with_own_likeness(blocks)
+        if self.passages_:
+            hints = self.passages_.hints.with_own_likeness(blocks["passages"].matrices)
+            blocks["passages"] = blocks["passages"].with_matrices(hints=hints)
+        return Blocks(blocks)
+
+    def _decide(self, texts: list[str]) -> np.ndarray:
+        step = _LONG_TEXTS_AT_ONCE if self.passages_ else len(texts)
+        parts = (texts[start : start + step] for start in range(0, len(texts), step))
+        return np.concatenate([self.margins(self.features(part)) for part in parts])
+
+    def learn(self, features: Blocks, rows: np.ndarray, relevant: np.ndarray) -> None:
+        means = {"hints": self.hints_.means}
+        self._text_state = self.scores_from_texts_ = None
+        if READERS in features.matrices:
+            texts_alone = without_readers(features)
+            self.learn(texts_alone, rows, relevant)
+            self._text_state = self.state()  # further texts come without readers' answers
+            self.scores_from_texts_ = self.scores(self.margins(texts_alone))
+            chance = self.scores_from_texts_.copy()
+            chance[rows] = relevant
+            means[READERS] = prior_weights(features.matrices[READERS], chance)
+        with one_blas_thread():
+            mixture = self._fit_mixture(self.embedded(features[rows]), relevant, means)
+            self.weights_ = dict(mixture.weights)
+            self.weights_ |= {name: self.weights_.get(name, 0) + m for name, m in means.items()}
+            views = {name: v for name, v in mixture.variances.items() if name not in means}
+            self.mix_ = {name: float(v / sum(views.values())) for name, v in views.items()}
+            if isinstance(features, Unembedded):
+                self._choose_shortlist(features, rows)
+            self._choose_cutoff(self._log_odds(features), rows, relevant, mixture.held_out)
+
+    def _fit_mixture(
+        self, labelled: Blocks, relevant: np.ndarray, means: Mapping[str, np.ndarray]
+    ) -> Mixture:
+        blocks = labelled.matrices
+        views = {name: variance for name, variance in _VARIANCES.items() if name in blocks}
+        if "characters" not in views:
+            views["words"] = _WORDS_WITHOUT_CHARACTERS
+        offset = np.sum([blocks[name] @ mean for name, mean in means.items()], axis=0)
+        # With nothing relevant to go by, equal scores make the loop search at random. That finds
+        # a first relevant text sooner than reading the texts least like those rejected.
+        if not (relevant.any() or (self.hints_.given and len(relevant))):
+            if self.passages_:
+                self.passages_.forget()
+                offset = offset + self.passages_.log_odds(blocks["passages"])
+            return Mixture({}, views, offset)
+        if self.passages_:
+            return self.passages_.fit(blocks, offset, relevant, self.random_state)
+        variances = views | dict.fromkeys(means, 1.0)
+        return fit_mixture(blocks, variances, views, offset, relevant, self.random_state)
+
+    def _choose_shortlist(self, features: Unembedded, labelled: np.ndarray) -> None:
+        """Set the log odds by words above which a text is worth embedding."""
+        unlabelled = np.delete(np.arange(len(features.rows)), labelled)
+
+        def is_likely(rows: np.ndarray) -> np.ndarray:
+            return self._with_vectors(features[unlabelled[rows]]) > _LIKELY
+
+        by_words, least = self._as_they_are(features)[unlabelled], features.source.least_listed
+        most = len(unlabelled) * len(labelled) // _LABELS_TO_LIST_ALL
+        self._floor = widened_floor(by_words, least, most, is_likely)
+
+    def _choose_cutoff(
+        self, odds: np.ndarray, rows: np.ndarray, relevant: np.ndarray, held_out: np.ndarray
+    ) -> None:
+        """Aim at the best F-omega on texts like the pool's, scored as if they were unlabelled."""
+        cutoff_given = cache(partial(held_out_cutoff, odds, rows, relevant, held_out, self.omega))
+        usual, cutoff = cutoff_given(1.0), cutoff_given(credence(held_out, relevant))
+        slope, intercept = calibrate(held_out, relevant)
+        self._slope, self._threshold = slope, cutoff
+        self.asks_at = slope * (usual - cutoff)  # lower down, too few labels would be relevant
+        self.held_out_ = expit(slope * held_out + intercept)
+        self.cutoff_ = float(expit(slope * cutoff + intercept))
+        unlabelled = slope * (np.delete(odds, rows) - cutoff)
+        self._tail_shift = tail_shift(unlabelled, self.cutoff_, relevant.sum())
+
+    def _log_odds(self, features: Blocks) -> np.ndarray:
+        odds = self._as_they_are(features)
+        if isinstance(features, Unembedded):
+            listed = np.flatnonzero(odds > self._floor)
+            odds[listed] = self._with_vectors(features[listed])
+        return odds
+
+    def _with_vectors(self, features: Unembedded) -> np.ndarray:
+        return self._as_they_are(self.embedded(features))
+
+    def _as_they_are(self, features: Blocks) -> np.ndarray:
+        odds = weighted(features.matrices, self.weights_)
+        if self.passages_:
+            odds += self.passages_.log_odds(features.matrices["passages"])
+        return odds
+
+    def margins(self, features: Blocks) -> np.ndarray:
+        return self._slope * (self._log_odds(features) - self._threshold)
+
+    def scores(self, margins: np.ndarray) -> np.ndarray:
+        return super().scores(lowered_tail(margins, self._tail_shift))
+
+    def screener(self, texts: Sequence[str], features: Blocks) -> Screener | None:
+        if not are_like_abstracts(texts):
+            return None
+        advised = self.hints_.given or READERS in features.matrices
+        return Screener(texts, self.views_["words"].language, advised)
+
+    def word_features(self, features: Blocks) -> Any:
+        return features.matrices["words"]
+
+    def n_bytes(self) -> int:
+        own = sum(weights.nbytes for weights in self.weights_.values())
+        if self.passages_:
+            own += sum(weights.nbytes for weights in self.passages_.weights.values())
+        return own + (self.views_["vectors"].encoder.runtime.n_bytes if self.encoder_ else 0)
+
+    def check(self) -> None:
+        if self.engine() not in ("words", "auto"):
+            Encoder(self.engine()).check()
+
+    def engine(self) -> str:
+        if self.encoder == "auto":  # it goes by texts that are not known yet
+            return "auto"
+        return choose_encoder(self.encoder, self.language) or "words"
+
+    def about(self) -> dict[str, Any]:
+        return super().about() | ({"by_passage": True} if self.passages_ else {})
+
+    @classmethod
+    def phrase(cls, about: Mapping[str, Any]) -> str:
+        vectors = f" and {about['encoder']} sentence vectors" if about.get("encoder") else ""
+        readers = (
+            f", with the answers of {about['readers']} as hints" if about.get("readers") else ""
+        )
+        model = "a logistic regression"
+        if about.get("by_passage"):
+            model += " of sentences, any of which can make a document relevant (a noisy OR),"
+        return f"{model} on word features{vectors}{readers}, {trained_on(about)}"
+
+    def state(self) -> dict[str, Any]:
+        return getattr(self, "_text_state", None) or {
+            "kind": self.saved_as,
+            "views": self.views_.state(),
+            "hints": self.hints_.state(),
+            "weights": self.weights_,
+            "line": [self._slope, self._threshold, self.cutoff_],
+            "tail_shift": self._tail_shift,
+            "passages": self.passages_ and self.passages_.state(),
+        }
+
+    @classmethod
+    def restored(cls, state: dict[str, Any]) -> Self:
+        hybrid = cls()
+        hybrid.views_, hybrid.hints_ = (
+            TextViews.restored(state["views"]),
+            Hints.restored(state["hints"]),
+        )
+        hybrid.weights_ = state["weights"]
+        hybrid._slope, hybrid._threshold, hybrid.cutoff_ = state["line"]
+        hybrid._tail_shift = state.get("tail_shift", 0.0)  # format 2 had none
+        hybrid.passages_ = state.get("passages") and PassageModel.restored(state["passages"])
+        if "vectors" in hybrid.views_:
+            hybrid.views_["vectors"].encoder.cache = False  # millions of texts, seen once
+        return hybrid

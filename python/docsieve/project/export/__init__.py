@@ -1,0 +1,1 @@
+"""What leaves a project: the export and the replication archive."""

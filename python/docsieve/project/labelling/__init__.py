@@ -1,0 +1,1 @@
+"""The coders' work: what they are asked, what they hand in, and when to stop."""

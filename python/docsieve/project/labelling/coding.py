@@ -1,0 +1,200 @@
+"""The coders' work: storing and withdrawing labels, and how far they agree."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from docsieve.errors import InputError, check_choice, listing
+from docsieve.messages import Message
+from docsieve.progress import say
+from docsieve.project.labelling.answers import Answers, read_entries
+from docsieve.project.state.codebook import late_answers
+from docsieve.project.state.labels import disputed, first_readings, tally
+from docsieve.project.state.subject import Subject, Subjects
+from docsieve.stats.labelling.agreement import krippendorff_alpha
+
+IMPORTED = "imported"  # the coder of labels that came with the corpus
+CHOSEN = "chosen"  # in place of a strategy: the coder picked the document
+
+_AS_GIVEN = {"relevant": True, "irrelevant": False, "unsure": "unsure"}
+_COLUMNS = ["doc_id", "label", "coder", "note", "kind", "audit", "shown_by", "time"]
+_BULK = 50  # documents in one call; more than a usual batch
+
+
+class Coding:
+    """The labels of these subjects."""
+
+    def __init__(self, subjects: Subjects) -> None:
+        self._subjects, self._log = subjects, subjects.first.log
+
+    def add(
+        self,
+        kind: str,
+        answers: Answers,
+        coder: str,
+        note: str,
+        id: str,
+        label: str,
+        answered_by: str | None,
+    ) -> int:
+        """Store answers of the ``kind`` ``label`` or ``settle``, and return their number."""
+        check_source(answered_by)
+        entries = read_entries(answers, self._subjects, id, label, note)
+        entries["kind"] = entries["kind"].where(entries["kind"] == "settle", kind)
+        return self._store(entries, coder, answered_by)
+
+    def correct(
+        self, answers: Answers, coder: str, note: str, id: str, label: str, answered_by: str | None
+    ) -> int:
+        """Store final labels for documents that the coder chose, knowing what the learner says."""
+        check_source(answered_by)
+        entries = read_entries(answers, self._subjects, id, label, note)
+        audited = pd.concat(
+            entries[(entries["subject"] == one.number) & entries["doc_id"].isin(one.audited())]
+            for one in self._subjects
+        )
+        if len(audited):
+            raise InputError(
+                f"Nothing was stored: an audit has drawn {listing(audited['doc_id'].unique())}. "
+                "Changing its answers where the learner disagrees would flatter the learner.",
+                "Audit answers are checked blind, with {reread_batch()}.",
+                kind="audited_document",
+            )
+        return self._store(entries.assign(kind="settle"), coder, answered_by, CHOSEN)
+
+    def _store(
+        self,
+        entries: pd.DataFrame,
+        coder: str,
+        answered_by: str | None,
+        shown_by: str | None = None,
+    ) -> int:
+        entries["coder"] = self._known_names(entries["coder"].replace("", coder.strip()))
+        others = entries["coder"][entries["coder"].str.casefold() != coder.strip().casefold()]
+        entries["rereading"] = self._rereadings(entries)
+        attested = answered_by is not None or self._plainly_by_people(entries)
+        self._log.append(entries, attested=attested, shown_by=shown_by)
+        if not attested:
+            say(unattested(entries["doc_id"].nunique()))
+        if coder.strip() not in ("", IMPORTED) and len(others):
+            cause = f"Stored under the names in the column coder: {listing(others.unique())}."
+            say(Message(cause, kind="other_coders"))
+        for subject in self._subjects:
+            versions = entries.loc[entries["subject"] == subject.number, "codebook"]
+            if n_earlier := int((versions < subject.codebook.meaning_since).sum()):
+                say(self._subjects.about(subject, late_answers(n_earlier)))
+        return len(entries)
+
+    def _known_names(self, coders: pd.Series) -> pd.Series:
+        typed = coders.groupby(coders.str.casefold()).transform("first")
+        known = {name: self._log.known_as(name) for name in typed.unique()}
+        return typed.map(known).astype("string")
+
+    def _rereadings(self, entries: pd.DataFrame) -> pd.Series:
+        """The rereading that each entry belongs to; 0 for a first reading.
+
+        One call answers one batch: the earliest that any of its documents was last sent out in.
+        So an earlier sheet that is imported again replaces itself, and confirms nothing.
+        """
+        numbers = pd.Series(0, entries.index)
+        for coder, own in entries[entries["kind"] == "label"].groupby("coder"):
+            asked = self._log.asked_again(coder).reindex(own["doc_id"]).set_axis(own.index)
+            if asked.isna().all():
+                continue
+            standing = self._subjects.standing()
+            answered = own["doc_id"].isin(standing["doc_id"][standing["audit"].notna()])
+            if not (answered & asked.isna()).any():
+                numbers[asked.dropna().index] = int(asked.min())
+        return numbers
+
+    def _plainly_by_people(self, entries: pd.DataFrame) -> bool:
+        """Whether they are few, or are named coders' answers to what they were asked."""
+        if entries["doc_id"].nunique() < _BULK:
+            return True
+        asked = [*self._log.handed_out(), *self._subjects.first.audits.items()["doc_id"]]
+        return bool((entries["doc_id"].isin(asked) & (entries["coder"] != "")).all())
+
+    def undo(self, coder: str, doc_id: str | None) -> list[str]:
+        """Withdraw the coder's last action, and return its documents."""
+        undone = self._log.undo(list(self._subjects.names), self._log.known_as(coder), doc_id)
+        if not undone:
+            coders = listing(f'"{name}"' for name in self._subjects.standing()["coder"].unique())
+            raise InputError(
+                f'"{coder}" has nothing to undo. Labels are from {coders or "no one"}.',
+                "Name the coder with {coder=}.",
+                kind="nothing_to_undo",
+            )
+        return undone
+
+    def standing(self) -> pd.DataFrame:
+        """The standing labels, in words, in the order given."""
+        standing = self._subjects.standing()
+        table = standing[[*_COLUMNS, "rereading", "codebook"]]
+        if self._subjects.several:
+            table.insert(0, "subject", standing["subject"].map(self._subjects.names))
+        return table
+
+    def labels(self) -> pd.DataFrame:
+        """`standing`, with each label as `add` takes it."""
+        standing = self.standing()
+        return standing.assign(label=standing["label"].map(_AS_GIVEN).astype(object))
+
+    def counts(self) -> dict[str, int]:
+        """The documents that have a label; those relevant to any subject; those open for any."""
+        labels = pd.concat(tally(subject.standing())["label"] for subject in self._subjects)
+        return {
+            "n_labelled": labels.index.nunique(),
+            "n_relevant": labels.index[labels == 1].nunique(),
+            "n_open": labels.index[labels.isna()].nunique(),
+        }
+
+    def disagreements(self) -> pd.DataFrame:
+        """The disputed documents, and who says what."""
+        return self._subjects.stacked(_disagreements)
+
+    def agreement(self) -> Any:
+        """Krippendorff's alpha as a dict; for several subjects, as a table."""
+        if not self._subjects.several:
+            return _agreement(self._subjects.first)
+        return self._subjects.stacked(lambda subject: pd.DataFrame([_agreement(subject)]))
+
+
+def check_source(answered_by: str | None) -> None:
+    """Refuse a model's answers, which are never labels."""
+    if answered_by is not None:
+        check_choice("answered_by", answered_by, ("people", "model"))
+    if answered_by == "model":
+        raise InputError(
+            "Nothing was stored: only people's answers are labels. An audit that a model answers "
+            "shows how well a retrieval agrees with that model, and overstates recall.",
+            "Store them with {add_predictions()}, and the audit will score the model too.",
+            kind="model_answers",
+        )
+
+
+def unattested(n_documents: int) -> Message:
+    """The question that stays with labels which came in bulk from an unknown source."""
+    return Message(
+        f"Who answered? Labels for {n_documents:,} documents came in bulk, and count as the truth "
+        "only if people gave them.",
+        'If so, add them again with {answered_by="people"}. If a model did, withdraw them with '
+        "{undo()} and store them with {add_predictions()}.",
+        kind="unattested_labels",
+        n_documents=n_documents,
+    )
+
+
+def _disagreements(subject: Subject) -> pd.DataFrame:
+    standing = subject.standing()
+    table = subject.documents.show(disputed(standing))
+    for kind in ("relevant", "irrelevant"):
+        coders = standing[standing["label"] == kind].groupby("doc_id")["coder"].agg(", ".join)
+        table[kind] = table["doc_id"].map(coders)
+    return table
+
+
+def _agreement(subject: Subject) -> dict[str, float]:
+    votes = tally(first_readings(subject.standing()))
+    yes, no = (votes[kind].to_numpy(int) for kind in ("relevant", "irrelevant"))
+    return {"alpha": krippendorff_alpha(yes, no), "n_documents": int(np.sum(yes + no > 1))}

@@ -1,0 +1,90 @@
+"""Which documents a coder gets next: for training, for an audit, and to read again."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from docsieve.messages import Message
+from docsieve.progress import say
+from docsieve.project.state.labels import first_readings, for_training, in_overlap
+from docsieve.project.state.subject import Subjects
+from docsieve.stats.labelling.sharing import expected_gain, interleave
+
+
+class Queue:
+    """One coder's queue, which serves all these subjects."""
+
+    def __init__(self, subjects: Subjects, coder: str) -> None:
+        self._subjects, self._log = subjects, subjects.first.log
+        self._documents, self._settings = subjects.first.documents, subjects.first.settings
+        self._coder = self._log.known_as(coder)
+
+    def for_training(self, n: int, strategy: str | None, wait: bool) -> pd.DataFrame:
+        """Second opinions that are due, then what the learners ask for."""
+        strategy, ids = strategy or self._settings.strategy, self._documents.ids
+        audited = self._subjects.first.audits.items()["doc_id"]
+        withheld = [*audited, *self._log.with_others(self._coder)]
+        wishes, gains = [], []
+        for subject in self._subjects:
+            labels = subject.firm_labels(with_audit=False)
+            loop = subject.asking_loop(labels, wait=wait)
+            taken = ids.isin([*subject.standing()["doc_id"], *withheld])
+            wishes.append(loop.next_batch(n, strategy, skip=np.flatnonzero(taken)))
+            if self._subjects.several:
+                gains.append(expected_gain(loop.scores()[~taken], labels.to_numpy(bool)))
+        asked = ids[interleave(wishes, gains or [1.0])]
+        standing = self._subjects.standing()
+        training = for_training(standing[~standing["doc_id"].isin(audited)])
+        batch = list(dict.fromkeys([*self._second_opinions(training), *asked]))[: int(n)]
+        self._log.hand_out(self._coder, batch, strategy)
+        return self._documents.show(batch, self._coder)
+
+    def for_audit(self, drawn: pd.Series, unanswered: list[str], n: int | None) -> pd.DataFrame:
+        """What an audit still needs from the coder, in the order ``drawn``.
+
+        Of ``n`` documents, those in other coders' batches come only if there are no others.
+        """
+        second = self._second_opinions(self._subjects.standing())
+        due = drawn[drawn.isin([*unanswered, *second])]
+        if n is not None:
+            free = due[~due.isin(self._log.with_others(self._coder))]
+            due = (free if len(free) else due).head(int(n))
+            self._log.hand_out(self._coder, due.tolist(), "audit")
+        return self._documents.show(due.tolist(), self._coder)
+
+    def for_rereading(
+        self, audit: int, due: Collection[str], n: int | None, alone: bool
+    ) -> pd.DataFrame:
+        """The due documents that this coder should read, those read longest ago first.
+
+        That leaves time to forget an answer, and the audit's random order mixes the reasons.
+        """
+        standing = self._subjects.standing()
+        readings = standing[standing["doc_id"].isin(list(due))]
+        ids = readings.drop_duplicates("doc_id", keep="last")["doc_id"]
+        if self._coder and not alone:
+            coders = set(standing.loc[standing["audit"] == audit, "coder"]) - {""}
+            readers = readings.groupby("doc_id")["coder"].agg(set)
+            for_others = [self._coder in readers[i] and bool(coders - readers[i]) for i in ids]
+            if ids.size and all(for_others):
+                say(_left_to_others(len(ids)))
+            ids = ids[~np.array(for_others, bool)]
+        batch = ids.tolist()[: n and int(n)]
+        self._log.ask_again(self._coder, batch)
+        return self._documents.show(batch, self._coder)
+
+    def _second_opinions(self, standing: pd.DataFrame) -> list[str]:
+        """The documents of the overlap that exactly one coder, another one, has labelled."""
+        readings = first_readings(standing).drop_duplicates(["doc_id", "coder", "kind"])
+        once = readings.drop_duplicates("doc_id", keep=False)
+        ids = once.loc[(once["coder"] != self._coder) & bool(self._coder), "doc_id"]
+        return ids[in_overlap(ids, self._settings.overlap, self._settings.seed)].tolist()
+
+
+def _left_to_others(n_documents: int) -> Message:
+    return Message(
+        f"You have read the {n_documents:,} documents that are due, and another coder has not.",
+        "If no one else can read them, ask with {alone=True}.",
+        kind="left_to_others",
+    )

@@ -1,0 +1,1 @@
+"""Finding documents: frozen retrievals, readers, queries, browsing and reasons."""

@@ -1,0 +1,68 @@
+"""Reading predictions that were made elsewhere."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from docsieve.corpus.columns import find_column, find_optional_column
+from docsieve.corpus.labels import parse_answers
+from docsieve.errors import InputError, listing
+from docsieve.project.export.inputs import note_input
+from docsieve.project.labelling.answers import as_table, known_ids
+from docsieve.project.state.subject import Subject
+
+_NO_SCORE = ["", "na", "n/a", "#n/a", "nan", "null", "."]
+
+
+def read_predictions(subject: Subject, predictions: Any) -> pd.DataFrame:
+    """``doc_id``, ``relevant`` and ``score``. A row that is empty or unsure is left out."""
+    table, source = as_table(predictions, ["doc_id", "relevant"])
+    note_input(subject, predictions)
+    id = _column(table, source, "doc_id", ".id", "id")
+    answers = parse_answers(table[_column(table, source, "relevant", "label")], source)
+    table = table[answers.isin(["relevant", "irrelevant"])]
+    relevant = answers[table.index] == "relevant"
+    ids = known_ids(table, source, id, subject.documents.ids)
+    if ids.duplicated().any():
+        rows = listing(ids.index[ids.duplicated(keep=False)])
+        raise InputError(f"Rows {rows} of {source} repeat ids.", "Give each document one row.")
+    score = find_optional_column(table, "score")
+    scores = relevant if score is None else _numbers(table[score], source)
+    read = pd.DataFrame({"doc_id": ids, "relevant": relevant, "score": scores})
+    return read.astype({"relevant": bool, "score": float})
+
+
+def _column(table: pd.DataFrame, source: str, *names: str) -> Any:
+    """The column with the first of these names that the table has."""
+    present = (name for name in names if find_optional_column(table, name) is not None)
+    return find_column(table, source, None, next(present, names[0]))
+
+
+def _numbers(scores: pd.Series, source: str) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(scores):
+        return scores
+    written = scores.astype("string").fillna("").str.strip().str.lower()
+    plain = written.str.removesuffix("%").str.replace(",", ".").str.replace("−", "-")
+    numbers = pd.to_numeric(plain.str.strip(), errors="coerce").astype(float)
+    if len(unreadable := scores[numbers.isna() & ~written.isin(_NO_SCORE)]):
+        rows = listing(f'{row} ("{score}")' for row, score in unreadable.items())
+        raise InputError(
+            f"Nothing was stored: {source} has scores that are not numbers, in row {rows}.",
+            "Write numbers, or leave those cells empty.",
+            kind="unreadable_scores",
+        )
+    return numbers.mask(written.str.endswith("%"), numbers / 100)
+
+
+def read_complete(subject: Subject, predictions: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Every document's score and prediction."""
+    ids = subject.documents.ids
+    read = read_predictions(subject, predictions).set_index("doc_id")
+    if len(read) < len(ids):
+        raise InputError(
+            f"No prediction is given for the ids {listing(ids[~ids.isin(read.index)])}.",
+            "Give one for every document, or store these with {add_predictions()}.",
+            kind="incomplete_predictions",
+        )
+    return read["score"][ids].to_numpy(), read["relevant"][ids].to_numpy()

@@ -1,0 +1,165 @@
+"""A subject's readers: storing their answers, freezing them, and setting them against coders'."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from docsieve.errors import InputError, listing
+from docsieve.messages import Message
+from docsieve.methods.runs import require_both_classes
+from docsieve.progress import say
+from docsieve.project.audit.audit import Audit
+from docsieve.project.retrieval import retrievals
+from docsieve.project.retrieval.predictions import read_predictions
+from docsieve.project.retrieval.retrievals import BARE_QUERY, EXTERNAL, LEARNER
+from docsieve.project.state.subject import Subject, Subjects
+from docsieve.stats.audit.design import inclusion_probabilities
+
+READER = "reader"  # the method of a retrieval by a model that docsieve asked
+
+_BEYOND_CHANCE = 4.0  # standard deviations
+_LISTED = {
+    "reader": "string",
+    "model": "string",
+    "codebook": "Int64",
+    **dict.fromkeys(["n_answered", "n_yes", "n_failed", "n_labelled", "n_disagreed"], int),
+    "prompt": "string",
+}
+
+
+def reserved_names(subject: Subject) -> set[str]:
+    """The names of retrievals that a reader's must not replace."""
+    frozen = subject.retrievals.listed()
+    return {LEARNER, BARE_QUERY, *frozen.loc[~frozen["method"].isin([EXTERNAL, READER]), "name"]}
+
+
+def add_predictions(subject: Subject, predictions: Any, name: str) -> int:
+    """Store answers that were made elsewhere, and return their number."""
+    read = read_predictions(subject, predictions)
+    asked = "model" in subject.predictions.readers().get(name, {})
+    if not name.strip() or name in reserved_names(subject) or asked:
+        raise InputError(f'Predictions cannot be called "{name}".', "Give another {name=}.")
+    if read.empty:
+        raise InputError("Nothing was stored: no row has a yes or a no.", kind="no_predictions")
+    earlier = subject.predictions.table().query("reader == @name")["doc_id"]
+    follows_audit = _follows_an_audit(subject, pd.concat([earlier, read["doc_id"]]))
+    answers = zip(*(read[column].tolist() for column in read), strict=True)
+    about = {"follows_audit": follows_audit}
+    subject.predictions.add(name, about, subject.codebook.version, answers)
+    if follows_audit:
+        cause = (
+            f"{name} has answered for an audit's documents far more than for others like them. "
+            "The learner will not use it, since the audit would then flatter the learner."
+        )
+        say(Message(cause, "Choose its documents without regard to the audit.", "follows_audit"))
+    freeze_if_complete(subject, name)
+    return len(read)
+
+
+def _follows_an_audit(subject: Subject, answered: pd.Series) -> bool:
+    """Whether an audit drew more of these documents than its design makes likely."""
+    for number in subject.audits.numbers(subject.number):
+        frame = subject.audits.frame(number)
+        drawn = frame["doc_id"].isin(subject.audits.items(number)["doc_id"]).to_numpy()
+        covered = frame["doc_id"].isin(answered).to_numpy()
+        chance = inclusion_probabilities(frame["strata"].to_numpy(), drawn)
+        at_random = covered & (chance < 1)
+        excess = (drawn - chance)[at_random].sum()
+        if excess > 1 + _BEYOND_CHANCE * np.sqrt((chance * (1 - chance))[at_random].sum()):
+            return True
+    return False
+
+
+def freeze_if_complete(subject: Subject, name: str) -> None:
+    """A reader that has answered for every document is a retrieval."""
+    if (subject.predictions.table()["reader"] == name).sum() == len(subject.documents.ids):
+        retrieve(subject, name)
+
+
+def retrieve(subject: Subject, reader: str, name: str | None = None) -> pd.DataFrame:
+    """Freeze a reader's answers as a retrieval. The learner decides where it gave none."""
+    about, ids, name = _about(subject, reader), subject.documents.ids, name or reader
+    if name in reserved_names(subject):
+        raise InputError(f'The name "{name}" is taken by another method.', "Give another {name=}.")
+    if about.get("follows_audit"):
+        raise InputError(
+            f"The documents that {reader} has read were chosen by an audit, which cannot score it.",
+            "Add its answers for the others with {add_predictions()}.",
+            kind="follows_audit",
+        )
+    answers = subject.predictions.table().query("reader == @reader").set_index("doc_id")
+    answers = answers[["relevant", "score"]].astype(float).reindex(ids)
+    relevant, unread = answers["relevant"].to_numpy() == 1, answers["relevant"].isna().to_numpy()
+    scores = answers["score"].fillna(answers["relevant"]).to_numpy(copy=True)
+    used = ids.isin(list(dict(about.get("example_labels", []))))
+    if unread.any():
+        labels = subject.firm_labels(with_audit=False)
+        require_both_classes(labels, "The learner decides where a reader has not, so label more.")
+        loop = subject.loop(labels)
+        relevant[unread], scores[unread] = loop.margins()[unread] > 0, loop.scores()[unread]
+        used |= ids.isin(labels.index)
+        say(f"The learner decides on the {unread.sum():,} documents that {reader} has not read.")
+    table = pd.DataFrame({"doc_id": ids, "score": scores, "relevant": relevant, "used": used})
+    facts = {"use_labels": False, "reader": reader, "n_unread": int(unread.sum())}
+    facts |= {"model": about["model"]} if "model" in about else {}
+    retrievals.store(subject, name, READER if "model" in about else EXTERNAL, table, facts)
+    return table.drop(columns="used")
+
+
+def _about(subject: Subject, reader: str) -> dict[str, Any]:
+    readers = subject.predictions.readers()
+    if reader not in readers:
+        raise InputError(
+            f'There is no reader "{reader}". There are: {listing(readers) or "none yet"}.',
+            "Add one with {ask()} or {add_predictions()}.",
+            kind="no_reader",
+            name=reader,
+        )
+    return readers[reader]
+
+
+def listed(subject: Subject) -> pd.DataFrame:
+    """A row per reader, as `Project.readers` describes it."""
+    answers, compared, rows = subject.predictions.table(), _beside_labels(subject), []
+    for name, about in subject.predictions.readers().items():
+        own, labelled = answers[answers["reader"] == name], compared[compared["reader"] == name]
+        rows.append(
+            {
+                "reader": name,
+                "model": about.get("model"),
+                "codebook": own["codebook"].max(),
+                "n_answered": len(own),
+                "n_yes": own["relevant"].sum(),
+                "n_failed": len(about.get("failures", {})),
+                "n_labelled": len(labelled),
+                "n_disagreed": (labelled["relevant"] != labelled["label"]).sum(),
+                "prompt": about.get("prompt"),
+            }
+        )
+    return pd.DataFrame(rows, columns=list(_LISTED)).astype(_LISTED)
+
+
+def disagreements(subject: Subject, reader: str | None) -> pd.DataFrame:
+    """The labelled documents on which readers say the opposite, their surest first."""
+    table = _beside_labels(subject)
+    if reader is not None:
+        _about(subject, reader)
+        table = table[table["reader"] == reader]
+    table = table[table["relevant"] != table["label"]]
+    sureness = (table["score"] - 0.5).abs()
+    table = table.loc[sureness.sort_values(ascending=False, kind="stable").index]
+    texts = subject.documents.show(table["doc_id"].tolist())["text"]
+    table = table[["reader", "doc_id", "label", "relevant", "score"]].reset_index(drop=True)
+    return table.assign(text=texts)
+
+
+def _beside_labels(subject: Subject) -> pd.DataFrame:
+    """The answers with the coders' ``label``. An audit stays blind until it is finished."""
+    labels = subject.present_labels()
+    for number in subject.audits.numbers(subject.number):
+        if not Audit(lambda: Subjects([subject], [subject]), number).is_finished():
+            labels = labels[~labels.index.isin(subject.audits.items(number)["doc_id"])]
+    answers = subject.predictions.table()
+    answers = answers[answers["doc_id"].isin(labels.index)]
+    return answers.assign(label=labels[answers["doc_id"]].to_numpy(bool))

@@ -1,0 +1,1 @@
+"""What an open project holds: documents, subjects, settings, codebooks and labels."""

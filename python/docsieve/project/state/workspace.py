@@ -1,0 +1,119 @@
+"""What an open project keeps in memory, in step with a study that others may change."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from docsieve.errors import InputError, QueryError
+from docsieve.methods.query.stored import project_query
+from docsieve.progress import say
+from docsieve.project.state.codebook import meaning_changed, meaning_question
+from docsieve.project.state.documents import Documents
+from docsieve.project.state.settings import (
+    ProjectSettings,
+    Settings,
+    SubjectSettings,
+    project_settings,
+    subject_name,
+    subject_settings,
+)
+from docsieve.project.state.subject import Subject, Subjects
+from docsieve.store.project import ProjectStore
+from docsieve.store.study import Study
+from docsieve.store.subjects import SubjectStore
+
+
+class Workspace:
+    """The documents and the subjects, which every view of a project shares."""
+
+    def __init__(self, store: ProjectStore) -> None:
+        self.store, self._stored_subjects = store, SubjectStore(store.study)
+        store.settings()  # refuses a study that is no project
+        self._documents = Documents(store)
+        self._subjects: dict[int, Subject] = {}
+        self._say_refused_queries()
+
+    def _say_refused_queries(self) -> None:
+        subjects = self.subjects()
+        for subject in subjects:
+            try:
+                if subject.settings.keywords is not None:
+                    project_query(subject.settings.keywords)
+            except QueryError as error:
+                say(subjects.about(subject, error.message))
+
+    def subjects(self, only: int | None = None) -> Subjects:
+        """All the subjects as they are stored now, or the one of this number."""
+        shared, every = self.store.settings(), []
+        same_units = ProjectSettings(**shared).passages == self._documents.features.passages
+        if self.store.n_documents() != len(self._documents.ids) or not same_units:
+            self._documents, self._subjects = Documents(self.store), {}
+        for number, name, own in self._stored_subjects.listed().itertuples(index=False):
+            settings = Settings(**shared, **own)
+            subject = Subject(number, name, settings, self._documents)
+            subject = self._subjects.setdefault(number, subject)
+            subject.name, subject.settings = name, settings
+            every.append(subject)
+        return Subjects([subject for subject in every if only in (None, subject.number)], every)
+
+    def add_subject(self, name: str, settings: Mapping[str, Any]) -> None:
+        """Add a subject, for which every document is unanswered."""
+        name = subject_name(name, self.subjects().names.values())
+        self._stored_subjects.add(name, subject_settings(settings))
+
+    def revise(self, subjects: Subjects, given: Mapping[str, Any]) -> None:
+        """Change the settings, or the ``name``, that are not None; none unless all are valid."""
+        changes = {name: value for name, value in given.items() if value is not None}
+        shared = {name: changes[name] for name in ProjectSettings.model_fields if name in changes}
+        own = {name: changes[name] for name in SubjectSettings.model_fields if name in changes}
+        new_meaning = changes.pop("new_meaning", None)
+        if new_meaning not in (True, False, None):
+            raise InputError(f"must be true or false; got {new_meaning!r}.", argument="new_meaning")
+        if set(changes) - {*shared, "instructions"} or (new_meaning and not changes):
+            subjects.only()
+        checked = project_settings(self.store.settings() | shared) | subject_settings(own)
+        if "name" in changes:
+            others = self.subjects().names
+            del others[subjects.first.number]
+            name = subject_name(changes["name"], others.values())
+            self._stored_subjects.rename(subjects.first.number, name)
+        self.store.revise({name: checked[name] for name in shared})
+        for subject in subjects:
+            self._revise_own(subjects, subject, {name: checked[name] for name in own}, new_meaning)
+
+    def _revise_own(
+        self,
+        subjects: Subjects,
+        subject: Subject,
+        changes: Mapping[str, Any],
+        new_meaning: bool | None,
+    ) -> None:
+        before = subject.codebook.version
+        self._stored_subjects.revise(subject.number, changes)
+        codebook, standing = subject.codebook, subject.standing()
+        undecided = codebook.undecided(standing)
+        if new_meaning is None:
+            if undecided and codebook.version > before:
+                say(subjects.about(subject, meaning_question(codebook.version)))
+            return
+        # With nothing undecided, the answer corrects the last one.
+        versions = undecided or [one.version for one in codebook.versions[1:][-1:]]
+        self._stored_subjects.set_new_meaning(subject.number, versions, new_meaning)
+        earlier = subject.standing().query(f"meaning < {subject.codebook.meaning_since}")
+        if new_meaning and len(earlier):
+            say(subjects.about(subject, meaning_changed(earlier["doc_id"].nunique())))
+
+
+def subjects_of(folder: Path, names: Collection[str]) -> Subjects:
+    """Some of a stored project's subjects, for work that `Project` does not offer."""
+    every = Workspace(ProjectStore(Study(folder))).subjects().every
+    return Subjects([subject for subject in every if subject.name in names], every)
+
+
+def settings_of(subjects: Subjects) -> dict[str, Any]:
+    """The settings as `Project.create` takes them."""
+    if not subjects.several:
+        return subjects.first.settings.model_dump()
+    own = set(SubjectSettings.model_fields)
+    each = {subject.name: subject.settings.model_dump(include=own) for subject in subjects}
+    return subjects.first.settings.model_dump(exclude=own) | {"subjects": each}

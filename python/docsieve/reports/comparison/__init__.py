@@ -1,0 +1,1 @@
+"""A comparison's figures and tables."""

@@ -1,0 +1,1 @@
+"""A transfer study's figures and tables."""

@@ -1,0 +1,1 @@
+"""Scores, splits and tests for comparing methods."""

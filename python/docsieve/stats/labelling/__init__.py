@@ -1,0 +1,1 @@
+"""Agreement, stopping, and sharing a batch among subjects."""

@@ -1,1 +1,0 @@
-"""Retrieval from an unlabelled corpus: label, freeze, audit, export."""

@@ -1,1 +1,0 @@
-"""The public methods of `Project`, by stage of the work. Each hands its work on in a call."""

@@ -1,0 +1,126 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import docsieve as ds
+from docsieve.errors import InputError, StudyError
+from docsieve.reports.comparison.replication import figures_table, findings_table, with_published
+from docsieve.reports.reading import reading
+from docsieve.reports.tables import overview
+from docsieve.shipped.studies import COMPARISONS, FOLDERS
+from docsieve.store.cells import unpack
+from docsieve.store.schema import FORMAT_VERSION
+
+BERT = "Active BERT (all-MiniLM-L6-v2, reduced)"
+
+
+def test_they_are_small_finished_and_need_no_migration():
+    files = [file for folder in FOLDERS.values() for file in folder.iterdir()]
+    assert sum(file.stat().st_size for file in files) < 5e6
+    for file in files:
+        with closing(sqlite3.connect(file)) as connection:
+            assert connection.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
+        assert "Unfinished" not in " ".join(ds.shipped.load(file.parent.name).notes())
+
+
+@pytest.mark.parametrize("name", ds.shipped.names())
+def test_they_hold_nothing_about_a_document(name):
+    with closing(sqlite3.connect(FOLDERS[name] / "study.sqlite")) as connection:
+        assert connection.execute("SELECT count(*) FROM documents").fetchone() == (0,)
+        assert connection.execute("PRAGMA freelist_count").fetchone() == (0,)
+        cells = connection.execute("SELECT parquet FROM details UNION ALL SELECT * FROM splits")
+        for table in (unpack(cell) for (cell,) in cells):
+            assert table.empty or not {"doc_id", "text", "row"} & set(table)
+
+
+def test_what_needs_documents_is_refused_with_the_remedy(small, tmp_path):
+    reuters, reviews = ds.shipped.load("reuters"), ds.shipped.load("mr-cr")
+    for ask in (
+        reuters.documents,
+        lambda: reuters.predictions("hybrid"),
+        lambda: reuters.score_rule(30, [1]),
+        reviews.errors,
+        reviews.splits,
+    ):
+        with pytest.raises(StudyError, match="run the study on the data set yourself"):
+            ask()
+    with pytest.raises(InputError, match="There are: 5, 15, 30"):
+        reuters.topics(12)
+    copy = shutil.copytree(reuters.folder, tmp_path / "copy")
+    with pytest.raises(StudyError, match="holds shipped results"):
+        ds.compare(small, "keywords", out=copy, overwrite=True)
+
+
+def test_stored_tables_answer_as_computed_ones_would():
+    topics = ds.shipped.load("reuters").topics(30)
+    assert topics["topic"].tolist() == list(range(1, 31))
+    assert topics["relevant"].sum() == pytest.approx(1, abs=1e-3)
+    reviews = ds.shipped.load("mr-cr")
+    tests = reviews.significance("positive_f1", "cr", "other").set_index(["first", "second"])
+    scores = reviews.summary("positive_f1").set_index("model")["other"]
+    assert tests.loc[("nb", "svm"), "difference"] == pytest.approx(scores["nb"] - scores["svm"])
+
+
+def test_published_figures_mark_only_shipped_results_on_the_studys_corpora(tmp_path):
+    marked = with_published(ds.shipped.load("sbic")).set_index("name")["published"].dropna()
+    assert marked.to_dict() == {
+        "Keyword lists": 0.404,
+        "Topic rules": 0.175,
+        "Active SVM": 0.475,
+        BERT: 0.622,
+    }
+    assert "published" not in with_published(ds.shipped.load("germeval"))
+    own = ds.Results.open(shutil.copytree(FOLDERS["sbic"], tmp_path / "sbic"))
+    assert "published" not in with_published(own)
+
+
+def test_a_learner_with_fewer_folds_does_not_get_the_verdict():
+    sbic = ds.shipped.load("sbic")
+    f1 = sbic.summary().set_index("method")["f1"]
+    assert f1["bert-active"] > f1["hybrid"]
+    verdict, *others = reading(sbic)
+    assert verdict.startswith("Trust Hybrid most")
+    assert f"{BERT} has {f1['bert-active']:.2f}, but on 1 fold only." in others
+    points = ds.figures.across_studies({"sbic": sbic}).data
+    starred = {p.name for p in points if p.text[0].endswith("*")}
+    assert starred == {BERT, BERT.replace("Active", "Passive")}
+
+
+def test_bert_is_a_real_model_that_every_table_names():
+    for name in ("sbic", "manifestos"):
+        results = ds.shipped.load(name)
+        ran = dict.fromkeys(
+            ["bert-passive", "bert-active"], "sentence-transformers/all-MiniLM-L6-v2"
+        )
+        assert results.models() == ran
+        assert overview(results)["Setting"].str.contains("all-MiniLM-L6-v2").sum() == 2
+        assert "test documents have a copy" in results.notes()[-1]
+    assert not ds.shipped.load("reuters").models()
+    assert figures_table()["F1"].str.contains("all-MiniLM-L6-v2").sum() == 2
+    assert "distilbert-base-uncased ran in" in ds.shipped.load("mr-cr").notes()[-1]
+
+
+def test_side_by_side_a_method_does_not_rise_by_missing_a_hard_study():
+    figure = ds.figures.across_studies({name: ds.shipped.load(name) for name in COMPARISONS})
+    assert figure.layout.yaxis.ticktext[0] == "Hybrid"
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize("name", COMPARISONS)
+def test_the_keywords_score_today_as_they_were_shipped(name):
+    shipped, corpus = ds.shipped.load(name), ds.datasets.load(name)
+    if shipped.corpus["n_documents"] != len(corpus):
+        pytest.skip("needs outside data: SBIC without its training file")
+    found = ds.Keywords(ds.datasets.keywords(name)).predict(corpus)
+    row = shipped.to_pandas().query("variant == 'your keywords'").iloc[0]
+    assert (row["tp"], row["tp"] + row["fp"]) == (corpus.labels[found].sum(), found.sum())
+
+
+def test_the_docs_give_the_shipped_figures():
+    page = (Path(__file__).parents[2] / "docs" / "replication.md").read_text("utf-8")
+    for row in pd.concat([figures_table(), findings_table()]).itertuples(index=False):
+        assert f"| {' | '.join(row[1:5])} |" in page

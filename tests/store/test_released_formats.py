@@ -1,0 +1,158 @@
+"""Studies stored in each released format still open, whole. The fixtures are never rewritten."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import docsieve as ds
+from docsieve.store.schema import FORMAT_VERSION
+from docsieve.store.study import Study
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture
+def stored(request, tmp_path):
+    return shutil.copytree(FIXTURES / request.param, tmp_path / "copy")
+
+
+def in_each_format(kind):
+    names = sorted(folder.parent.name for folder in FIXTURES.glob(f"format-*/{kind}"))
+    return pytest.mark.parametrize("stored", names, indirect=True)
+
+
+def test_each_format_has_a_study():
+    formats = {file.parents[1].name for file in FIXTURES.glob("format-*/*/study.sqlite")}
+    assert formats == {f"format-{version + 1}" for version in range(FORMAT_VERSION)}
+
+
+def assert_as_recorded(found, path):
+    recorded = pd.read_parquet(path)
+    pd.testing.assert_frame_equal(found[recorded.columns].astype(recorded.dtypes), recorded)
+
+
+@in_each_format("comparison")
+def test_a_comparison(stored):
+    assert Study(stored / "comparison").kind() == "comparison"
+    results = ds.Results.open(stored / "comparison")
+    assert_as_recorded(results.to_pandas(), stored / "scores.parquet")
+    assert all(len(results.details(name)) for name in results.detail_names())
+    corpus = ds.Corpus.from_pandas(results.documents(), label="label")
+    assert corpus.fingerprint() == results.corpus["fingerprint"]
+
+
+@in_each_format("project")
+def test_a_project(stored):
+    assert Study(stored / "project").kind() == "project"
+    project = ds.Project.open(stored / "project")
+    assert_as_recorded(project.to_pandas(), stored / "export.parquet")
+    assert_as_recorded(project.labels().astype({"label": str}), stored / "labels.parquet")
+    assert project.estimate()["estimate"].notna().all()
+    assert len(project.draw_audit(5, seed=1)) == 5
+    n_stored = project.add_labels(dict.fromkeys(project.next_batch(3)["doc_id"], False))
+    assert n_stored == 3 * len(project.subjects())
+
+
+@in_each_format("applied.parquet")
+def test_saved_retrievals_give_the_scores_that_they_gave(stored):
+    for name, recorded in pd.read_parquet(stored / "applied.parquet").groupby("retrieval"):
+        recorded[["text"]].to_parquet(stored / "new.parquet")
+        ds.apply(stored / "project", stored / "new.parquet", stored / name, retrieval=name)
+        scores = pd.read_parquet(stored / name)["score"].tolist()
+        assert scores == pytest.approx(recorded["score"].tolist(), abs=1e-5)
+
+
+@in_each_format("transfer")
+def test_a_transfer_study(stored):
+    assert Study(stored / "transfer").kind() == "transfer"
+    results = ds.TransferResults.open(stored / "transfer")
+    assert_as_recorded(results.summary(), stored / "summary.parquet")
+    assert_as_recorded(results.errors(), stored / "errors.parquet")
+    assert results.significance()["p_value"].between(0, 1).all()
+    assert len(results.trials()) == 4
+
+
+@in_each_format("comparison")
+def test_a_read_only_study_is_read_as_it_is(stored, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode: False)  # permissions do not bind root
+    file = stored / "comparison" / "study.sqlite"
+    before = file.read_bytes()
+    assert_as_recorded(ds.Results.open(file).to_pandas(), stored / "scores.parquet")
+    assert file.read_bytes() == before
+
+
+@in_each_format("project")
+def test_a_read_only_project_opens_whole_and_takes_no_label(stored, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    file = stored / "project" / "study.sqlite"
+    before, project = file.read_bytes(), ds.Project.open(file)
+    assert_as_recorded(project.to_pandas(), stored / "export.parquet")
+    assert file.read_bytes() == before
+    if stored_version(file) < FORMAT_VERSION:
+        with pytest.raises(ds.errors.StudyError, match="readonly"):
+            project.add_labels({project.labels()["doc_id"][0]: False})
+
+
+def stored_version(file):
+    with closing(sqlite3.connect(file)) as connection:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+KILL_AT_EACH_STATEMENT = """
+import itertools, os, shutil, signal, sqlite3, sys
+from docsieve.store.study import Study
+
+connect = sqlite3.connect
+for last in itertools.count():
+    folder = shutil.copytree(sys.argv[1], f"{sys.argv[1]}-{last}")
+    if not (pid := os.fork()):
+        statements = itertools.count()
+
+        def dying(*arguments, **options):
+            connection = connect(*arguments, **options)
+            connection.execute("PRAGMA cache_size = 1")  # so that half-done work reaches the file
+            connection.set_trace_callback(
+                lambda _: next(statements) == last and os.kill(os.getpid(), signal.SIGKILL)
+            )
+            return connection
+
+        sqlite3.connect = dying
+        Study(folder)
+        os._exit(0)
+    if os.waitpid(pid, 0)[1] == 0:
+        break
+"""
+
+
+@pytest.mark.parametrize("stored", ["format-2"], indirect=True)
+def test_a_kill_at_any_point_of_the_migration_leaves_a_study_that_opens(stored):
+    subprocess.run([sys.executable, "-c", KILL_AT_EACH_STATEMENT, stored / "project"], check=True)
+    killed = list(stored.glob("project-*"))
+    assert len(killed) > 25
+    assert any((folder / "study.sqlite-journal").exists() for folder in killed)
+    for folder in killed:
+        assert stored_version(folder / "study.sqlite") in (2, FORMAT_VERSION)
+        assert_as_recorded(ds.Project.open(folder).to_pandas(), stored / "export.parquet")
+
+
+FIGURES = {
+    "estimate": lambda project: project.estimate(),
+    "differences": lambda project: project.differences(),
+    "bias_by_outlet": lambda project: project.selection_bias("outlet"),
+    "bias_by_year": lambda project: project.selection_bias("year"),
+    "agreement": lambda project: pd.DataFrame(project.agreement(), range(len(project.subjects()))),
+    "counts": lambda project: pd.DataFrame([project.counts()]),
+}
+
+
+@in_each_format("figures")
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_project_gives_the_figures_that_it_gave(stored, name):
+    found = FIGURES[name](ds.Project.open(stored / "project"))
+    assert_as_recorded(found, stored / "figures" / f"{name}.parquet")
