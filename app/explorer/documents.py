@@ -10,7 +10,7 @@ from docsieve.reports.comparison.contrast import GROUPS, contrast, own_query
 from docsieve.store.study import FIGURES_ONLY
 from docsieve.workflows.comparison.results import Results
 from widgets.charts import heading
-from widgets.reader import excerpts
+from widgets.excerpts import excerpts
 from widgets.studies import subtitle
 from widgets.text import notice, title
 

@@ -7,7 +7,7 @@ from docsieve.reports.transfer.tables import MEASURE_NAMES, TEST_NAMES, overview
 from docsieve.store.study import FIGURES_ONLY
 from docsieve.workflows.transfer.results import TransferResults
 from widgets.charts import chart, choose_measure, heading
-from widgets.reader import excerpts
+from widgets.excerpts import excerpts
 from widgets.studies import subtitle
 from widgets.text import guarded, notice, section, table, title
 

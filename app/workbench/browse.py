@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from docsieve.methods.query import parse
+from widgets.excerpts import PER_PAGE, excerpts
 from widgets.jobs import Job
-from widgets.reader import PER_PAGE, excerpts
 from widgets.text import guarded, notice
 from workbench.bench import Bench
 from workbench.labelling import LABELS, coder_name, name_field

@@ -11,7 +11,7 @@ from docsieve.reports import figures
 from docsieve.reports.reading import audit_reading
 from docsieve.reports.tables import audits_table, bias_table, differences_table, estimates_table
 from widgets.charts import chart, heading
-from widgets.reader import excerpts
+from widgets.excerpts import excerpts
 from widgets.text import guarded, notice, section, table, title
 from workbench.bench import Bench
 from workbench.subjects import one_subject

@@ -13,7 +13,7 @@ from docsieve.methods.query import Query
 from docsieve.methods.query.highlights import around_passages, highlight
 from docsieve.project.labelling.desk import Desk, View
 from docsieve.reports.tables import instructions
-from widgets import reader
+from widgets import excerpts
 from widgets.jobs import Job
 from widgets.syntax import AppSyntax
 from widgets.text import notice
@@ -21,7 +21,9 @@ from workbench.bench import Bench, open_bench
 
 LABELS: dict[str, bool | str] = {"relevant": True, "irrelevant": False, "unsure": "unsure"}
 
-_desk = reader.component("desk", Path(reader.__file__).with_name("desk.html").read_text("utf-8"))
+_desk = excerpts.component(
+    "desk", Path(excerpts.__file__).with_name("desk.html").read_text("utf-8")
+)
 
 
 def coder_name() -> str:

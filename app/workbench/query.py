@@ -9,7 +9,7 @@ import streamlit as st
 from docsieve.methods.query import Or, Term, parse, separate_lines
 from docsieve.methods.query import show as written
 from docsieve.progress import Watcher, watched
-from widgets.reader import excerpts
+from widgets.excerpts import excerpts
 from widgets.text import guarded, notice, section, table, title
 from workbench.bench import Bench
 from workbench.subjects import subject_editor

@@ -8,7 +8,7 @@ import streamlit as st
 from docsieve.reports import figures
 from docsieve.reports.project.reader_tables import readers_table, side_by_side_table
 from widgets.charts import chart, heading
-from widgets.reader import excerpts
+from widgets.excerpts import excerpts
 from widgets.text import guarded, notice, section, table, title
 from workbench.asking import add_answers, is_asking
 from workbench.bench import Bench

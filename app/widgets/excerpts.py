@@ -15,11 +15,11 @@ PER_PAGE = 8
 
 
 def component(name: str, html: str) -> Any:
-    """Register the script of this name, and its styles if any, on top of the reader's own."""
+    """Register the script of this name, and its styles if any, on top of those that mark keywords."""
     folder = Path(__file__).parent
 
     def joined(suffix: str) -> str:
-        files = (folder / f"{part}.{suffix}" for part in ("reader", name))
+        files = (folder / f"{part}.{suffix}" for part in ("highlights", name))
         return "\n".join(file.read_text("utf-8") for file in files if file.exists())
 
     return st.components.v2.component(name, html=html, css=joined("css"), js=joined("js"))
