@@ -1,0 +1,1 @@
+"""Measurements behind the docs. Run one as ``python -m benchmarks.speed.ctm``."""
