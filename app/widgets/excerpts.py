@@ -15,7 +15,7 @@ PER_PAGE = 8
 
 
 def component(name: str, html: str) -> Any:
-    """Register the script of this name, and its styles if any, on top of those that mark keywords."""
+    """Register the script of this name, and its styles if any, on top of ``highlights``."""
     folder = Path(__file__).parent
 
     def joined(suffix: str) -> str:
