@@ -8,7 +8,7 @@ R_PACKAGE = .Rbuildignore DESCRIPTION LICENSE NAMESPACE R app man pyproject.toml
 # Without bytecode, each of the tests' many Python processes would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint test-python test-r test-wheel tarball man
+.PHONY: demo docs test lint test-python test-r test-wheel tarball man
 
 # Needs only Python 3.11 or newer.
 demo: .venv/installed
@@ -31,7 +31,10 @@ RUN = PATH="$(CURDIR)/.env/bin:$$PATH" RETICULATE_PYTHON="$(CURDIR)/.env/bin/pyt
 	touch $@
 
 test: .env/installed
-	$(MAKE) --jobs=2 --keep-going test-python lint test-wheel test-r
+	$(MAKE) --jobs=2 --keep-going test-python lint test-wheel test-r docs
+
+docs: .env/installed
+	$(RUN) mkdocs build --strict
 
 test-python: .env/installed
 	$(RUN) pytest -m "not wheel" --numprocesses 2 --dist loadfile --durations 10
@@ -68,10 +71,13 @@ else
 	.venv/bin/python -m pip install --editable ".[dev]"
 	touch $@
 
-test: lint
+test: lint docs
 	.venv/bin/pytest -m "not r and not torch and not ollama" --doctest-ignore-import-errors
 	@echo "Left out: the R package, and the tests that need R, torch or Ollama. To run them, install micromamba,"
 	@echo "mamba or conda, and run make test again."
+
+docs: .venv/dev-installed
+	.venv/bin/mkdocs build --strict
 
 lint: .venv/dev-installed
 	.venv/bin/ruff check .
