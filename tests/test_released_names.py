@@ -2,12 +2,11 @@
 
 Later code may add names and optional arguments. A pin is never rewritten; a new release adds one:
 
-    python tests/test_released_names.py > tests/fixtures/names/COMMIT.json
+    python tests/test_released_names.py > tests/fixtures/names/RELEASE.json
 """
 
 import inspect
 import json
-import re
 import subprocess
 import sys
 from functools import cache, reduce
@@ -20,7 +19,7 @@ import docsieve as ds
 from docsieve import cli
 
 PINS = sorted((Path(__file__).parent / "fixtures" / "names").glob("*.json"))
-CLASSIFIER_METHODS = ["fit", "predict", "decision_function", "predict_proba"]
+MADE_FOR_YOU = ("Corpus", "Results", "Project", "Audit", "TransferResults")
 # An argument is [name, kind, default], with the default as its language writes it, or None.
 KINDS = {0: "position", 1: "either", 2: "*", 3: "name", 4: "**"}
 R_FORMALS = r"""
@@ -147,22 +146,48 @@ def test_only_additions_pass(current, expected):
     assert breaches([A, B, C], current) == expected
 
 
-def listed_names(root):
-    """The Python names in the reference, and the methods that it says every classifier has."""
-    names, owner = ["DocsieveError"], ""
-    reference = (root / "docs" / "reference.md").read_text("utf-8")
-    for top, member in re.findall(r"^(?:- `ds\.([\w.]+)|  - `(\.\w+))", reference, re.M):
-        owner = top or owner
-        names.append(owner + member)
-        if top and hasattr(getattr(ds, top, None), "decision_function"):
-            names += [f"{top}.{n}" for n in CLASSIFIER_METHODS if hasattr(getattr(ds, top), n)]
-    return names
+def public_names():
+    """The package's names, those of its public modules, and the members of their classes."""
+    for name in ds.__all__:
+        thing = getattr(ds, name)
+        if inspect.ismodule(thing):
+            yield from (f"{name}.{member}" for member in module_names(thing))
+            continue
+        if name not in MADE_FOR_YOU:
+            yield name
+        if inspect.isclass(thing):
+            yield from (f"{name}.{member}" for member in class_names(thing))
+
+
+def module_names(module):
+    defined = [
+        name
+        for name, thing in vars(module).items()
+        if callable(thing) and getattr(thing, "__module__", None) == module.__name__
+    ]
+    return [name for name in getattr(module, "__all__", defined) if not name.startswith("_")]
+
+
+def class_names(cls):
+    """Its methods and properties that docsieve defines and explains."""
+    own = [base for base in cls.__mro__ if base.__module__.startswith("docsieve.")]
+    members = {name for base in own for name in vars(base) if not name.startswith("_")}
+    for name in sorted(members):
+        member = inspect.getattr_static(cls, name)
+        is_code = hasattr(member, "__get__")
+        if is_code and inspect.getdoc(getattr(cls, name)) and not name.endswith("_request"):
+            yield name
+
+
+def test_the_public_names_are_found():
+    names = set(public_names())
+    assert {"compare", "Project.create", "Svm.fit", "datasets.load", "figures.fold_curves"} <= names
+    assert not {"Project", "datasets.Path", "Svm.get_params", "Svm.title"} & names
 
 
 if __name__ == "__main__":
     root = Path(ds.__file__).parents[2]
-    made_for_you = ("Corpus", "Results", "Project", "TransferResults")
-    python = {n: python_arguments(n) for n in listed_names(root) if n not in made_for_you}
+    python = {name: python_arguments(name) for name in public_names()}
     parts = []
     languages = {"python": python, "r": r_functions(root), "shell": shell_commands()}
     for language, names in languages.items():

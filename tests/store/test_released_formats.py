@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -156,3 +157,34 @@ FIGURES = {
 def test_a_project_gives_the_figures_that_it_gave(stored, name):
     found = FIGURES[name](ds.Project.open(stored / "project"))
     assert_as_recorded(found, stored / "figures" / f"{name}.parquet")
+
+
+each_archive = pytest.mark.parametrize(
+    "archive", sorted(FIXTURES.glob("format-*/archives/*.zip")), ids=lambda file: file.stem
+)
+
+
+@each_archive
+def test_an_archive_opens_whole(archive):
+    project = ds.Project.open(archive)
+    with zipfile.ZipFile(archive) as packed:
+        labels, documents, retrievals = (
+            pd.read_csv(packed.open(f"data/{name}.csv"), dtype={"doc_id": str})
+            for name in ("labels", "documents", "retrievals")
+        )
+    labels["label"] = labels["label"] == "relevant"
+    columns = ["doc_id", "label", "coder"]
+    assert project.labels()[columns].to_numpy().tolist() == labels[columns].to_numpy().tolist()
+    exported = project.to_pandas()
+    assert exported[documents.columns].to_numpy().tolist() == documents.to_numpy().tolist()
+    assert exported["text"].notna().all() == (archive.stem == "with-texts")
+    for name, frozen in retrievals.groupby("retrieval"):
+        assert project.frozen(name)["relevant"].tolist() == frozen["relevant"].tolist()
+    assert project.audit().slips()["n_reread"].item() == 11
+
+
+@each_archive
+def test_an_archive_replicates(archive):
+    same = ds.replicate(archive).set_index("table")["same"]
+    assert {"estimates", "slips", "prevalence", "contrast"} <= set(same.index)
+    assert same.all()
