@@ -70,18 +70,6 @@ def test_an_export_goes_over_an_earlier_one(project, tmp_path, ending):
     assert ds.read_corpus(path).ids == ["a", "b", "c"]
 
 
-@pytest.mark.parametrize(
-    "header",
-    [
-        "doc_id,text,relevant,score,prediction,label,prediction_keywords,year",
-        "doc_id,label,coder,note,kind,audit,shown_by,time",
-    ],
-)
-def test_an_export_goes_over_one_by_the_first_release(project, tmp_path, header):
-    (path := tmp_path / "out.csv").write_text(header + "\n")
-    assert len(pd.read_csv(export(project, path))) == 3
-
-
 def test_an_export_that_was_read_in_is_an_input(project, tmp_path):
     documents, labels = export(project, tmp_path / "d.csv"), tmp_path / "l.csv"
     project.export_labels(labels)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import docsieve as ds
 from docsieve.features.text.languages import resolve_language
-from docsieve.features.text.tokens import Tokens, tokenize
+from docsieve.features.text.tokens import UNICODE, Tokens
 
 ENGINES = ["native", pytest.param("quanteda", marks=pytest.mark.r)]
 
@@ -28,7 +28,7 @@ def cells(dfm):
     ],
 )
 def test_tokens(text, tokens):
-    assert tokenize(text) == tokens.split(" ")
+    assert UNICODE(text) == tokens.split(" ")
 
 
 @given(st.lists(st.text("ab1 .-'#\n😀石")))
@@ -36,7 +36,7 @@ def test_a_corpus_is_split_as_each_text_would_be(texts):
     tokens = Tokens.from_texts(texts)
     words = [tokens.vocabulary[code] for code in tokens.codes]
     documents = [words[a:b] for a, b in zip(tokens.offsets, tokens.offsets[1:], strict=False)]
-    assert documents == [tokenize(text) for text in texts]
+    assert documents == [UNICODE(text) for text in texts]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -1,6 +1,5 @@
 import gzip
 import json
-import shutil
 import subprocess
 import sys
 
@@ -183,15 +182,6 @@ def test_a_learner_that_is_behind_the_labels_is_applied_with_a_note(small, tmp_p
     project.add_labels(truth[300:400], answered_by="people")
     pd.testing.assert_frame_equal(applied(project, new, tmp_path / "after"), before)
     assert "labels have changed" in capsys.readouterr().err
-
-
-def test_the_same_job_from_an_earlier_release_is_done_again(project, tmp_path, monkeypatch):
-    (new := tmp_path / "new.txt").write_text("a flood\na vote\n")
-    with monkeypatch.context() as earlier:
-        earlier.setattr("docsieve.workflows.apply.RECIPE", 1)
-        before = applied(project, new, tmp_path / "out")
-    shutil.copy(tmp_path / "out/part-000000.parquet", tmp_path / "out/part-000001.parquet")
-    pd.testing.assert_frame_equal(applied(project, new, tmp_path / "out"), before)
 
 
 def test_the_command_writes_parquet(project, frame, tmp_path):

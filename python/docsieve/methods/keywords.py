@@ -6,11 +6,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags
 
-from docsieve.features.text.tokens import UNICODE, Tokenizer
+from docsieve.features.text.tokens import TOKENIZERS, UNICODE, Tokenizer
 from docsieve.methods.base import Retriever
 from docsieve.methods.looks import LOOKS
 from docsieve.methods.query import Query, matches_in, parse, show
-from docsieve.methods.query.stored import saved_query
 from docsieve.methods.runs import Pool, Run
 
 
@@ -62,9 +61,8 @@ class Keywords(Retriever):
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> Self:
-        query, tokenizer = saved_query(state)
-        keywords = cls(query or "")
-        keywords._tokenizer = tokenizer
+        keywords = cls(state["query"])
+        keywords._tokenizer = TOKENIZERS[state["tokens"]]
         return keywords
 
     def __sklearn_tags__(self) -> Tags:

@@ -20,6 +20,7 @@ _COUNTS = b"docsieve.counts"
 _ORIGINS = {
     "retrieval": "another retrieval",
     "files": "other files, or from these before they changed",
+    "recipe": "a version of docsieve that cuts files into other parts",
 }
 
 
@@ -40,8 +41,7 @@ class Output:
                 raise StudyError(f"{folder} holds other files.", "Name a new folder with {out=}.")
         elif (stored := from_json(note.read_text("utf-8"))) != asked:
             parts = list(self.folder.glob(f"part-{'[0-9]' * 6}.parquet"))
-            # The same job under another recipe is cut into other parts, and is simply done again.
-            other = [name for name in asked if name != "recipe" and stored.get(name) != asked[name]]
+            other = [name for name in asked if stored.get(name) != asked[name]]
             if parts and other and not overwrite:
                 argument = other[0]
                 origin = _ORIGINS.get(argument, f"a run that differed in {{{argument}=}}")

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from docsieve.store import upgrading
 from docsieve.store.cells import from_json, pack, unpack
 from docsieve.store.study import Study, now
 
@@ -79,7 +81,9 @@ class ComparisonStore:
             "SELECT method, protocol, settings, n_units, count(unit) AS n_finished "
             "FROM methods LEFT JOIN units USING (method) GROUP BY method ORDER BY position"
         )
-        return frame.assign(settings=frame["settings"].map(from_json)).set_index("method")
+        upgraded = partial(upgrading.method_settings, kind=self.study.kind())
+        settings = frame["settings"].map(from_json).map(upgraded)
+        return frame.assign(settings=settings).set_index("method")
 
     def units(self) -> pd.DataFrame:
         """Each finished unit, with its engine, its time and its run's start and versions."""

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from docsieve.errors import InputError, listing
+from docsieve.store import upgrading
 from docsieve.store.arrays import pack_arrays, unpack_arrays
 from docsieve.store.cells import from_json, pack, unpack
 from docsieve.store.study import Study, now
@@ -55,7 +56,8 @@ class RetrievalStore:
             "ORDER BY name != 'learner', name",
             [self._subject],
         )
-        return frame.assign(about=frame["about"].map(from_json))
+        about = map(upgrading.retrieval_about, map(from_json, frame["about"]), frame["method"])
+        return frame.assign(about=pd.Series(about, dtype=object))
 
     def names(self) -> list[str]:
         """The names, the learner's first."""
@@ -68,7 +70,7 @@ class RetrievalStore:
     def model(self, name: str) -> dict[str, Any] | None:
         """The state of the method behind a retrieval, if that was saved."""
         packed = self._cell("model", name)
-        return unpack_arrays(packed) if packed else None
+        return upgrading.model(unpack_arrays(packed)) if packed else None
 
     def _cell(self, column: str, name: str) -> bytes:
         query = f"SELECT {column} FROM retrievals {_NAMED}"

@@ -39,5 +39,5 @@ class TransferStore(ComparisonStore):
 
 
 def _same_roles(stored: pd.DataFrame, splits: pd.DataFrame) -> bool:
-    """``seen`` only describes a split, and an earlier release counted exact copies alone."""
+    """Whether each document has the same role. ``seen`` only describes a split."""
     return np.array_equal(stored.drop(columns="seen"), splits.drop(columns="seen"))

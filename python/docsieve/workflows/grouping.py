@@ -14,8 +14,7 @@ from docsieve.stats.comparison.splits import joined_groups
 from docsieve.store.comparison import ComparisonStore
 from docsieve.store.study import Study
 
-# What a study that records neither setting was split by.
-UNGROUPED = {"group_copies": False, "group": None}
+GROUP_SETTINGS = ("group_copies", "group")
 _LARGEST_JOINED = 0.1  # of the documents
 
 
@@ -68,5 +67,5 @@ def grouping(out: str | Path | None, marker: str, group: str | None) -> dict[str
         return asked
     for settings in methods.loc[methods["n_finished"] > 0, "settings"]:
         if marker in settings:
-            return {name: settings.get(name, value) for name, value in UNGROUPED.items()} | asked
+            return {name: settings[name] for name in GROUP_SETTINGS} | asked
     return asked

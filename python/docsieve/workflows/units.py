@@ -39,7 +39,6 @@ class Plan:
     prepare : makes what all the units share, before they are sent to a cluster.
     stages : a unit starts once those of lower stages are stored. The default comes last.
     arguments : for a unit that needs earlier ones' results, reads them from the study.
-    implied : for settings that came with a later release, their values in a study that lacks them.
     """
 
     settings: Mapping[str, Any]
@@ -48,7 +47,6 @@ class Plan:
     prepare: Callable[[], object] | None = None
     stages: Mapping[str, int] = field(default_factory=dict)
     arguments: Mapping[str, Callable[[], tuple[Any, ...]]] = field(default_factory=dict)
-    implied: Mapping[str, Any] = field(default_factory=dict)
 
 
 def study_in(out: str | Path | None) -> tuple[Study, object]:
@@ -65,10 +63,9 @@ def discard_outdated(store: ComparisonStore, plans: Mapping[str, Plan], overwrit
 
 def _outdated(store: ComparisonStore, plans: Mapping[str, Plan], overwrite: bool) -> Iterator[str]:
     for method, stored in store.methods().filter(plans, axis=0).iterrows():
-        settings = dict(plans[method].implied) | stored["settings"]
         for name, asked in json.loads(json.dumps(plans[method].settings)).items():
-            # Any other setting that it lacks came with a later release, and changes nothing stored.
-            if (had := settings.get(name, asked)) == asked:
+            # A setting that the study does not record had no part in its results.
+            if (had := stored["settings"].get(name, asked)) == asked:
                 continue
             if stored["n_finished"] and not overwrite:
                 raise StudyError(
@@ -144,7 +141,7 @@ def pretrained_models(store: ComparisonStore) -> dict[str, str]:
         named = [value for name, value in settings.items() if _is_model(name)]
         if named and named[0] != "auto":
             models[method] = named[0]
-        elif named and method in engines:  # an earlier release left it to "MODEL on DEVICE"
+        elif named and method in engines:  # the engine is "MODEL on DEVICE"
             models[method] = engines[method].rpartition(" on ")[0]
     return models
 

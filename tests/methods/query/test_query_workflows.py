@@ -11,6 +11,7 @@ import docsieve as ds
 from docsieve.errors import QueryError
 from docsieve.methods import registry
 from docsieve.progress import Watcher, watched
+from docsieve.store import upgrading
 from docsieve.store.study import Study
 from docsieve.store.subjects import SubjectStore
 
@@ -78,7 +79,7 @@ def test_the_paper_preset_keeps_quantedas_tokens(corpus, preset, n_found):
 
 
 def test_a_saved_query_without_a_tokenizer_finds_what_it_found():
-    saved = {"kind": "query", "query": 'eau OR adj3 OR #1 OR "crue !"'}
+    saved = upgrading.model({"kind": "query", "query": 'eau OR adj3 OR #1 OR "crue !"'})
     texts = ["l'eau", "eau", "adj3", "#1", "crue!", "crues"]
     expected = [False, True, True, True, True, False]
     assert registry.restored(saved).predict(texts).tolist() == expected
@@ -99,7 +100,8 @@ def test_saved_models_without_a_tokenizer_keep_quantedas(corpus):
         state = method.fit(corpus, corpus.labels).state()
         for saved, splits in ((state, True), (without_tokens(state), False)):
             # Snowball 3 takes l' off by itself, and leaves jusqu'.
-            elided, spaced = registry.restored(saved).judge(["jusqu'herbe", "jusqu ' herbe"])[0]
+            restored = registry.restored(upgrading.model(saved))
+            elided, spaced = restored.judge(["jusqu'herbe", "jusqu ' herbe"])[0]
             assert (elided == pytest.approx(spaced)) == splits
 
 

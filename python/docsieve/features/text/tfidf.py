@@ -9,7 +9,7 @@ from scipy import sparse
 from docsieve.errors import InputError
 from docsieve.features.scaling import unit_rows
 from docsieve.features.text.dfm import Dfm, count_terms
-from docsieve.features.text.tokens import UNNAMED
+from docsieve.features.text.tokens import QUANTEDA
 
 
 def inverse_frequencies(n_with_term: np.ndarray, n_documents: int) -> np.ndarray:
@@ -30,7 +30,7 @@ class WordCounts:
     """Counts of a corpus's terms."""
 
     def __init__(
-        self, *, stem: bool, language: str, engine: str = "native", tokens: str = UNNAMED
+        self, *, stem: bool, language: str, engine: str = "native", tokens: str = QUANTEDA.name
     ) -> None:
         self.stem, self.language, self.engine, self.tokens = stem, language, engine, tokens
 

@@ -98,9 +98,6 @@ class Tokenizer:
 UNICODE = Tokenizer("unicode", normalise, _token_pattern("-", _ELIDED), caseless)
 QUANTEDA = Tokenizer("quanteda", fold, _token_pattern(r"\p{Pd}"), str)
 TOKENIZERS = {tokenizer.name: tokenizer for tokenizer in (UNICODE, QUANTEDA)}
-UNNAMED = QUANTEDA.name  # the tokens of a saved model that names none
-
-tokenize = UNICODE
 
 
 def locate_tokens(text: str) -> Iterator[tuple[str, int, int]]:

@@ -12,7 +12,7 @@ from scipy import sparse
 from docsieve.features.blocks import Blocks
 from docsieve.features.text.languages import stop_words
 from docsieve.features.text.passages import Passages, split_passages
-from docsieve.features.text.tokens import is_punctuation, tokenize
+from docsieve.features.text.tokens import UNICODE, is_punctuation
 from docsieve.methods.hybrid.hints import Hints
 from docsieve.methods.hybrid.hybrid import Hybrid
 from docsieve.methods.query.highlights import highlight
@@ -78,7 +78,7 @@ def _deciding_rows(passages: Passages, odds: np.ndarray) -> list[list[int]]:
 def _weightiest(text: str, odds: Mapping[str, float], language: str) -> Span:
     spans = split_passages(text, language)
     sums = [
-        sum(odds.get(word, 0.0) for word in dict.fromkeys(tokenize(text[start:end])))
+        sum(odds.get(word, 0.0) for word in dict.fromkeys(UNICODE(text[start:end])))
         for start, end in spans
     ]
     return spans[int(np.argmax(sums))] if any(sums) else (0, len(text))
@@ -92,7 +92,7 @@ def _term_odds(
     weights: Mapping[str, np.ndarray],
 ) -> list[Counter]:
     """For each text, what its words add to its log odds. Sentence vectors belong to no one word."""
-    words = [[w for w in dict.fromkeys(tokenize(text)) if not is_punctuation(w)] for text in texts]
+    words = [[w for w in dict.fromkeys(UNICODE(text)) if not is_punctuation(w)] for text in texts]
     odds: list[Counter] = [Counter() for _ in texts]
     vocabulary = list(dict.fromkeys(word for own in words for word in own))
     if vocabulary and "words" in weights:
@@ -113,7 +113,7 @@ def _term_odds(
         for total, text, cells in zip(odds, texts, _rows(blocks["hints"]), strict=True):
             for keyword, weight in hints.keyword_odds(cells, weights["hints"]).items():
                 # A keyword goes under its first match. Each word of a phrase gets an equal share.
-                found = tokenize("".join(highlight(text, keyword)[1:2]))
+                found = UNICODE("".join(highlight(text, keyword)[1:2]))
                 for word in found:
                     total.update({word: weight / len(found)})
     return odds

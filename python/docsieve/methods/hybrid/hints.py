@@ -8,9 +8,8 @@ from scipy import sparse
 
 from docsieve.corpus.corpus import as_texts
 from docsieve.features.blocks import TextViews
-from docsieve.features.text.tokens import UNICODE
+from docsieve.features.text.tokens import TOKENIZERS, UNICODE
 from docsieve.methods.query import Query, matches_in, parse, show, wanted_terms
-from docsieve.methods.query.stored import saved_query
 
 # The prior of each column's weight, in log odds. The subject is taken to be rare, and a match or a
 # likeness to count for it, until labels say otherwise.
@@ -100,8 +99,7 @@ class Hints:
     @classmethod
     def restored(cls, state: dict[str, Any]) -> Self:
         """The hints whose `state` this is."""
-        query, tokenizer = saved_query(state)
-        hints = cls(query, None, None)
-        hints._scales, hints._tokenizer = state["scales"], tokenizer
+        hints = cls(state["query"], None, None)
+        hints._scales, hints._tokenizer = state["scales"], TOKENIZERS[state["tokens"]]
         hints._view, hints._direction, hints._centre, hints._spread = state["likeness"]
         return hints

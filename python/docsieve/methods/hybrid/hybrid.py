@@ -335,8 +335,8 @@ class Hybrid(ProbabilisticLearner):
         )
         hybrid.weights_ = state["weights"]
         hybrid._slope, hybrid._threshold, hybrid.cutoff_ = state["line"]
-        hybrid._tail_shift = state.get("tail_shift", 0.0)  # format 2 had none
-        hybrid.passages_ = state.get("passages") and PassageModel.restored(state["passages"])
+        hybrid._tail_shift = state["tail_shift"]
+        hybrid.passages_ = state["passages"] and PassageModel.restored(state["passages"])
         if "vectors" in hybrid.views_:
             hybrid.views_["vectors"].encoder.cache = False  # millions of texts, seen once
         return hybrid

@@ -1,27 +1,10 @@
-"""Queries that studies hold, which may date from when the language had fewer operators."""
+"""A study's keywords as a query. The study opens even if the parser refuses them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-import regex
+from collections.abc import Sequence
 
 from docsieve.errors import QueryError
-from docsieve.features.text.tokens import TOKENIZERS, UNNAMED, Tokenizer
 from docsieve.methods.query.keyword_lists import parse
 from docsieve.methods.query.tree import Query
-
-_BARE_KEYWORD = regex.compile(r'"[^"]*"(*SKIP)(*FAIL)|(?:AND|OR|NOT)\b(*SKIP)(*FAIL)|[^\s()"]+')
-
-
-def saved_query(state: Mapping[str, Any]) -> tuple[str | None, Tokenizer]:
-    """A saved model's ``query``, and the tokenizer with which it was fitted.
-
-    A model that names no tokenizer knew only AND, OR and NOT, so all else in it is a keyword.
-    """
-    query = state["query"]
-    if query and "tokens" not in state:
-        query = _BARE_KEYWORD.sub(r'"\g<0>"', query)
-    return query, TOKENIZERS[state.get("tokens", UNNAMED)]
 
 
 def project_query(keywords: str | Sequence[str]) -> Query:

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import InputError
 from docsieve.features.text.dfm import Dfm, build_dfm
-from docsieve.features.text.tokens import UNICODE, UNNAMED
+from docsieve.features.text.tokens import UNICODE
 from docsieve.methods.base import (
     CHECK_LABELS,
     Documents,
@@ -226,7 +226,7 @@ class TopicRule(Retriever):
         rule, model = cls(), Ctm()
         model.__dict__.update({name: state["model"][name] for name in _SAVED_MODEL})
         rule.__dict__.update({name: state["rule"][name] for name in _SAVED_RULE}, model_=model)
-        rule.tokens_ = state.get("tokens", UNNAMED)
+        rule.tokens_ = state["tokens"]
         return rule
 
 

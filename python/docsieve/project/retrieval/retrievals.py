@@ -151,7 +151,7 @@ def _after_audit(subject: Subject, name: str, table: pd.DataFrame) -> int:
         if row.name == name and np.array_equal(
             frozen(subject, name)["relevant"], table["relevant"]
         ):
-            return row.about.get("after_audit", 0)
+            return row.about["after_audit"]
     return max(subject.audits.numbers(subject.number), default=0)
 
 
@@ -176,8 +176,7 @@ def _change(subject: Subject, retrieval: Any) -> str | None:
             return "keywords"
     else:
         inherited = now if retrieval.method == LEARNER else about.get("inherited", [])
-        then = {"passages": "False"} | about.get("settings", {})  # at first, none were used
-        if any(then.get(name) != str(now[name]) for name in inherited):
+        if any(about["settings"].get(name) != str(now[name]) for name in inherited):
             return "settings"
     if retrieval.method == LEARNER and about.get("predictions", 0) != subject.predictions.version():
         return "readers' answers"
@@ -240,7 +239,7 @@ def saved_model(subjects: Subjects, name: str) -> dict[str, Any] | None:
         )
     if change := outdated(subject).get(name):
         say(outdated_note(name, change))
-    if readers := subject.retrievals.listed().set_index("name")["about"][name].get("readers"):
+    if readers := row["about"].get("readers"):
         cause = (
             f"{name} had the answers of {readers} to go by. Further texts are scored without a "
             "reader, so its audit does not hold for them."

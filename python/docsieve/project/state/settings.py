@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from docsieve.corpus.columns import column_key
 from docsieve.corpus.corpus import as_texts
@@ -14,6 +14,7 @@ from docsieve.errors import InputError, check_choice
 from docsieve.features.text.languages import LANGUAGES
 from docsieve.features.text.passages import check_passages
 from docsieve.methods.query import parse
+from docsieve.store import upgrading
 
 FIRST_SUBJECT = "main"  # the name of a project's subject where the user gave none
 NONE = "none"  # the answer that no subject applies
@@ -29,9 +30,11 @@ class ProjectSettings(BaseModel):
     strategy: Literal["uncertainty", "most-likely", "random"]
     overlap: Annotated[float, Field(ge=0, le=1)]
     encoder: Annotated[str, BeforeValidator(str)]
-    passages: bool | Literal["auto"] = False  # a project from before this setting goes on as it was
+    passages: bool | Literal["auto"]
     language: str
     seed: Annotated[int, Field(ge=0, lt=2**32)]
+
+    _upgraded = model_validator(mode="before")(upgrading.project_settings)
 
 
 class SubjectSettings(BaseModel):

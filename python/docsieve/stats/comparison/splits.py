@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
+
+
+def split_folds(relevant: np.ndarray, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each fold's pool and test rows, without groups. Stored results rely on a seed's folds."""
+    from sklearn.model_selection import StratifiedKFold  # slow to import
+
+    return list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(relevant, relevant))
 
 
 def stratified_parts(relevant: np.ndarray, shares: Sequence[float], seed: int | None) -> np.ndarray:
@@ -54,7 +61,10 @@ def joined_groups(groups: np.ndarray, others: np.ndarray, largest: float) -> np.
     >>> joined_groups(np.array([0, 0, 1, 2]), np.array([7, 8, 8, 9]), largest=3)
     array([0, 0, 0, 2])
     """
-    sets, sizes = DisjointSet(np.unique(groups).tolist()), np.bincount(groups)
+    sets, sizes = (
+        scipy.cluster.hierarchy.DisjointSet(np.unique(groups).tolist()),
+        np.bincount(groups),
+    )
     _, firsts, other_of = np.unique(others, return_index=True, return_inverse=True)
     for pair in zip(groups[firsts[other_of]].tolist(), groups.tolist(), strict=True):
         one, another = sets[pair[0]], sets[pair[1]]

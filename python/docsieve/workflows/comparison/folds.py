@@ -12,16 +12,10 @@ from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
 from docsieve.progress import say
+from docsieve.stats.comparison.splits import grouped_parts, split_folds
 from docsieve.workflows.comparison.settings import Settings
 
 _REGROUP = "Keep copies in one fold with {group_copies=True}, in a new study."
-
-
-def split_folds(relevant: np.ndarray, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each fold's pool and test rows, without groups. Stored results rely on a seed's folds."""
-    from sklearn.model_selection import StratifiedKFold  # slow to import
-
-    return list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(relevant, relevant))
 
 
 @dataclass(frozen=True)
@@ -67,8 +61,6 @@ class Folds:
 def _split(
     relevant: np.ndarray, groups: np.ndarray, settings: Settings
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    from docsieve.stats.comparison.splits import grouped_parts
-
     grouped = len(np.unique(groups)) < len(groups)
     for rows, kind in ((relevant, "relevant"), (~relevant, "irrelevant")):
         count = len(np.unique(groups[rows]))
@@ -110,9 +102,9 @@ def fold_notes(settings: dict[str, dict[str, Any]], counts: pd.DataFrame) -> Ite
 
 def _note(settings: dict[str, Any], counts: pd.DataFrame) -> str:
     parts = []
-    if group := settings.get("group"):
+    if group := settings["group"]:
         parts.append(f"Documents with the same {group} share a fold.")
-    if not settings.get("group_copies"):
+    if not settings["group_copies"]:
         parts.append("The folds take no account of copies.")
     if len(counts) and counts["n_leaked"].any():
         parts.append(_leak(counts))

@@ -9,9 +9,10 @@ import pandas as pd
 
 from docsieve.errors import InputError, StudyError, check_choice, listing
 from docsieve.stats.comparison.metrics import confusion, measures
+from docsieve.store import upgrading
 from docsieve.store.comparison import ComparisonStore
 from docsieve.store.study import FIGURES_ONLY, Study
-from docsieve.workflows.comparison.folds import fold_notes, split_folds
+from docsieve.workflows.comparison.folds import fold_notes
 from docsieve.workflows.units import model_notes, pretrained_models, unfinished
 
 OWN = "your keywords"
@@ -145,12 +146,9 @@ class Results:
         settings = self.settings()[method]
         if "fold_digest" in settings:
             return labels.index.isin(self._store.details("folds", method)["doc_id"])
-        # A study from before the folds were stored has those that its seed gives.
-        scores, tested = self.to_pandas(), np.zeros(len(labels), bool)
-        splits = split_folds(labels.to_numpy(bool), settings["folds"], settings["seed"])
-        for fold in set(scores.loc[scores["method"] == method, "fold"]):
-            tested[splits[fold - 1][1]] = True
-        return tested
+        folds = set(self.to_pandas().query("method == @method")["fold"])
+        rows = upgrading.tested(settings, labels.to_numpy(bool), folds)
+        return np.isin(np.arange(len(labels)), rows)
 
     def topics(self, n_topics: int) -> pd.DataFrame:
         """A model's topics: their most ``probable`` and ``frex`` terms, and their mean share of

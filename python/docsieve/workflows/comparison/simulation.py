@@ -15,7 +15,7 @@ from docsieve.progress import bar
 from docsieve.stats.comparison.metrics import confusion
 from docsieve.store.comparison import Outcome
 from docsieve.workflows.comparison.task import HELD_OUT, Task
-from docsieve.workflows.grouping import UNGROUPED
+from docsieve.workflows.grouping import GROUP_SETTINGS
 from docsieve.workflows.units import Plan
 
 
@@ -37,9 +37,9 @@ class Simulation:
         units: dict[str, Callable[[], Outcome]] = {
             f"fold {fold}": partial(self.run, fold) for fold in folds
         }
-        used = self.task.used("seed", "folds", "folds_scored", "max_labels", *UNGROUPED)
+        used = self.task.used("seed", "folds", "folds_scored", "max_labels", *GROUP_SETTINGS)
         used |= {"fold_digest": self.task.folds.digest(), **settings}
-        return Plan(used, units, prepare=lambda: self.features, implied=UNGROUPED)
+        return Plan(used, units, prepare=lambda: self.features)
 
     @property
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:

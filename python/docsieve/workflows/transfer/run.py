@@ -11,7 +11,7 @@ from docsieve.progress import say, shown
 from docsieve.store.transfer import TransferStore
 from docsieve.store.versions import software_versions
 from docsieve.workflows.choosing import choose
-from docsieve.workflows.grouping import UNGROUPED, grouping
+from docsieve.workflows.grouping import GROUP_SETTINGS, grouping
 from docsieve.workflows.transfer.contexts import Tests, from_column, from_corpora, short_name
 from docsieve.workflows.transfer.experiment import Experiment, Split
 from docsieve.workflows.transfer.models import Model, build, offered
@@ -126,7 +126,7 @@ def _plan(
         Experiment(name, model, split, settings)
         for model, split in zip(models, splits, strict=True)
     ]
-    used = {"seed", "language", *UNGROUPED, *(["trials"] if models[0].space else [])}
+    used = {"seed", "language", *GROUP_SETTINGS, *(["trials"] if models[0].space else [])}
     units = [(unit, run, e) for e in experiments for unit, run in (e.trials() | e.tests()).items()]
     return Plan(
         settings.model_dump(include=used) | models[0].used,

@@ -1,0 +1,68 @@
+"""What earlier releases stored, brought to today's form as it loads. No file is changed.
+
+Other modules know today's form only. Changes to the tables themselves are steps in `schema`.
+"""
+
+from typing import Any
+
+import numpy as np
+import regex
+
+from docsieve.stats.comparison.splits import split_folds
+
+_BARE_KEYWORD = regex.compile(r'"[^"]*"(*SKIP)(*FAIL)|(?:AND|OR|NOT)\b(*SKIP)(*FAIL)|[^\s()"]+')
+_FIRST_TOKENS = {"tokens": "quanteda"}
+
+
+def project_settings(stored: dict[str, Any]) -> dict[str, Any]:
+    """A project that does not record ``passages`` reads its texts whole."""
+    return {"passages": False} | stored
+
+
+def method_settings(stored: dict[str, Any], kind: str | None) -> dict[str, Any]:
+    """A learner that records no grouping had its documents split one by one."""
+    if "folds" in stored or kind == "transfer":
+        return {"group_copies": False, "group": None} | stored
+    return stored
+
+
+def tested(stored: dict[str, Any], relevant: np.ndarray, folds: set[int]) -> np.ndarray:
+    """The rows in these folds of a learner that has no table of folds: its seed gives them."""
+    splits = split_folds(relevant, stored["folds"], stored["seed"])
+    return np.array([row for fold in folds for row in splits[fold - 1][1]], int)
+
+
+def retrieval_about(stored: dict[str, Any], method: str) -> dict[str, Any]:
+    """The facts about a frozen retrieval."""
+    about = stored | {"after_audit": stored.get("after_audit", 0)}
+    if method == "learner":
+        about["settings"] = {"passages": "False"} | about.get("settings", {})
+    return about
+
+
+def model(state: dict[str, Any]) -> dict[str, Any]:
+    """A saved method's state, which must keep giving the same scores."""
+    match state["kind"]:
+        case "query":
+            return _query(state)
+        case "topics":
+            return _FIRST_TOKENS | state
+        case "svm":
+            return state | {"words": _words(state["words"])}
+        case "hybrid":
+            views = state["views"] | {"words": _words(state["views"]["words"])}
+            parts = {"views": views, "hints": _query(state["hints"])}
+            return {"tail_shift": 0.0, "passages": None} | state | parts
+    return state
+
+
+def _words(state: dict[str, Any]) -> dict[str, Any]:
+    return state | {"options": _FIRST_TOKENS | state["options"]}
+
+
+def _query(state: dict[str, Any]) -> dict[str, Any]:
+    """A query that names no tokenizer knew only AND, OR and NOT, so all else in it is a keyword."""
+    if "tokens" in state:
+        return state
+    quoted = state["query"] and _BARE_KEYWORD.sub(r'"\g<0>"', state["query"])
+    return state | _FIRST_TOKENS | {"query": quoted}
