@@ -16,7 +16,6 @@ from docsieve.corpus.corpus import Corpus, as_texts
 from docsieve.errors import InputError, listing
 from docsieve.features.text.tfidf import WordFeatures
 from docsieve.methods.hybrid.screening import Screener
-from docsieve.methods.looks import GREY, Looks
 from docsieve.methods.runs import CHECK_LABELS, Pool, Run, require_both_classes
 
 Documents = Corpus | Iterable[str]
@@ -42,7 +41,8 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
     Attributes
     ----------
     name : what users type and studies store; by default the class's own name in lower case.
-    title, summary, colour : how tables and figures show it.
+    title, summary, colour : how tables and figures show it. The built-in colours are safe for the
+        colour-blind. With a plain string on a line for each, a figure need not import the class.
     learns : whether it uses labels.
     starts_from_hints : in a comparison it starts from keywords and no labels, under its bare name.
         Other methods that learn start from random labels, as NAME-passive and NAME-active.
@@ -58,7 +58,7 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str] = "A classifier"
-    colour: ClassVar[str] = GREY
+    colour: ClassVar[str] = "#8c8c8c"
     passive_colour: ClassVar[str] = ""
     learns: ClassVar[bool] = False
     starts_from_hints: ClassVar[bool] = False
@@ -94,7 +94,8 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
     @classmethod
     def look(cls, variant: str, way: str) -> tuple[str, str, str]:
         """A variant's title, summary and colour, when it learns in this way."""
-        return Looks(cls.title, cls.summary, cls.colour, cls.passive_colour).learning(way)
+        passive = way == "passive" and cls.passive_colour
+        return cls.title, cls.summary, passive or cls.colour
 
     @classmethod
     def phrase(cls, about: Mapping[str, Any]) -> str:

@@ -15,7 +15,6 @@ from docsieve.features.text.tokens import UNICODE, Tokens
 from docsieve.features.vectors.encoder import choose_encoder
 from docsieve.methods.base import Retriever
 from docsieve.methods.keywords import query_margins
-from docsieve.methods.looks import LOOKS
 from docsieve.methods.query import Or, Query, Term, parse, replace_wanted, show, wanted_terms
 
 if TYPE_CHECKING:
@@ -83,7 +82,9 @@ class ExpandedKeywords(Retriever):
     """
 
     name, saved_as = "expansion", "query"
-    title, summary, colour, passive_colour = LOOKS["expansion"]
+    title = "Expanded lists"
+    summary = "Keyword lists with similar words added"
+    colour = "#E69F00"
     transfers = False
     ignored_defaults = ("encoder",)
 

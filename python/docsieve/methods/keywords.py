@@ -8,7 +8,6 @@ from sklearn.utils import Tags
 
 from docsieve.features.text.tokens import TOKENIZERS, UNICODE, Tokenizer
 from docsieve.methods.base import Retriever
-from docsieve.methods.looks import LOOKS
 from docsieve.methods.query import Query, matches_in, parse, show
 from docsieve.methods.runs import Pool, Run
 
@@ -29,7 +28,9 @@ class Keywords(Retriever):
     """
 
     name, saved_as = "keywords", "query"
-    title, summary, colour, passive_colour = LOOKS["keywords"]
+    title = "Keyword lists"
+    summary = "Lists drawn from the terms that best predict the labels"
+    colour = "#8c8c8c"
     transfers = False
     _tokenizer = UNICODE
 

@@ -1,9 +1,13 @@
 """The table of methods, which every job asks. A class is imported when it is first needed."""
 
+import ast
 import inspect
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +40,27 @@ def get(name: str) -> "type[Retriever]":
     check_choice("method", name, METHODS)
     entry = METHODS[name]
     return resolve_name(entry) if isinstance(entry, str) else entry
+
+
+def declared(name: str) -> dict[str, str]:
+    """The plain strings in the body of a method's class, without importing it.
+
+    Any method imports scikit-learn, which takes over a second that a figure should not wait for.
+    """
+    entry = METHODS.get(name)
+    return _strings_in_class(*entry.split(":")) if isinstance(entry, str) else {}
+
+
+@cache
+def _strings_in_class(module: str, name: str) -> dict[str, str]:
+    spec, strings = find_spec(module), {}
+    source = Path(spec.origin).read_text("utf-8") if spec and spec.origin else ""
+    classes = [node for node in ast.parse(source).body if isinstance(node, ast.ClassDef)]
+    for line in (line for node in classes if node.name == name for line in node.body):
+        match line:
+            case ast.Assign([ast.Name(attribute)], ast.Constant(str(value))):
+                strings[attribute] = value
+    return strings
 
 
 def variants() -> "dict[str, type[Retriever]]":

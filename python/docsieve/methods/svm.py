@@ -11,7 +11,6 @@ from sklearn.svm import LinearSVC
 from docsieve.errors import check_choice
 from docsieve.features.text.tfidf import WordFeatures
 from docsieve.methods.base import Between, Learner, Space, oversampled, trained_on
-from docsieve.methods.looks import LOOKS
 from docsieve.stats.comparison.metrics import confusion, f_omega
 from docsieve.threads import one_blas_thread
 
@@ -43,7 +42,10 @@ class Svm(Learner):
     """
 
     name = "svm"
-    title, summary, colour, passive_colour = LOOKS["svm"]
+    title = "SVM"
+    summary = "A word-based classifier"
+    colour = "#0072B2"
+    passive_colour = "#56B4E9"
     compare_settings: ClassVar = {"C": "svm_costs"}
 
     def __init__(

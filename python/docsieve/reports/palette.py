@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from docsieve.methods import registry
-from docsieve.methods.looks import GREY, LOOKS
 from docsieve.workflows.comparison.results import WITH_HYBRID
 
+GREY = "#8c8c8c"
 _LABELLING = {"passive": "random documents", "active": "what it is unsure of"}
 
 
 class Look(NamedTuple):
-    """A method's name for readers, a line on it, and its colour."""
+    """A method's title, a line on it, and its colour."""
 
     title: str
     summary: str
@@ -30,11 +30,12 @@ def look(method: str) -> Look:
     return Look(title, summary, shade)
 
 
-def _of_variant(variant: str, way: str) -> tuple[str, str, str]:
-    if variant in LOOKS:  # asking the registry loads every method, which takes over a second
-        return LOOKS[variant].learning(way)
+def _of_variant(variant: str, way: str) -> Look:
+    own = registry.declared(variant)
+    if own.keys() >= set(Look._fields):
+        return Look(own["title"], own["summary"], own.get(f"{way}_colour") or own["colour"])
     cls = registry.variants().get(variant)
-    return cls.look(variant, way) if cls else (variant, "A classifier", GREY)
+    return Look(*cls.look(variant, way)) if cls else Look(variant, "A classifier", GREY)
 
 
 def colour(method: str) -> str:

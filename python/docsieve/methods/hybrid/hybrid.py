@@ -27,7 +27,6 @@ from docsieve.methods.hybrid.reader_hints import READERS, prior_weights, without
 from docsieve.methods.hybrid.screening import Screener, are_like_abstracts
 from docsieve.methods.hybrid.shortlist import widened_floor
 from docsieve.methods.hybrid.unembedded import Unembedded, VectorSource, is_quick_to_embed
-from docsieve.methods.looks import LOOKS
 from docsieve.methods.query import parse
 from docsieve.threads import one_blas_thread
 
@@ -75,7 +74,9 @@ class Hybrid(ProbabilisticLearner):
     array([ True, False])
     """
 
-    title, summary, colour, passive_colour = LOOKS["hybrid"]
+    title = "Hybrid"
+    summary = "Words, meaning and your keywords; you label what it asks for"
+    colour = "#009E73"
     starts_from_hints = True
 
     def __init__(

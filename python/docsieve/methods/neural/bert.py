@@ -13,7 +13,6 @@ from docsieve.messages import Message
 from docsieve.methods.base import oversampled, trained_on
 from docsieve.methods.hybrid.hybrid import Hybrid
 from docsieve.methods.hybrid.shortlist import presumed_irrelevant
-from docsieve.methods.looks import LOOKS
 from docsieve.methods.neural.torch_learner import TorchLearner, train_until_two_classes
 from docsieve.methods.runs import Pool, Run, require_both_classes
 from docsieve.progress import say
@@ -49,7 +48,10 @@ class Bert(TorchLearner):
     collapsed_ : whether the last of them collapsed too.
     """
 
-    title, summary, colour, passive_colour = LOOKS["bert"]
+    title = "BERT"
+    summary = "A language model"
+    colour = "#D55E00"
+    passive_colour = "#B8A600"
     transfers = False  # there it is the encoder of some of `Neural`'s variants
     compare_settings: ClassVar = {
         name: f"bert_{name}"

@@ -21,7 +21,6 @@ from docsieve.methods.base import (
     Run,
     require_both_classes,
 )
-from docsieve.methods.looks import LOOKS
 from docsieve.methods.topics.ctm import Ctm, check_own
 from docsieve.methods.topics.search import rule_shares, score_rules
 
@@ -54,7 +53,9 @@ class TopicRule(Retriever):
     """
 
     name = "topics"
-    title, summary, colour, passive_colour = LOOKS["topics"]
+    title = "Topic rules"
+    summary = "Documents with enough of a few topics of a topic model"
+    colour = "#CC79A7"
     learns = True  # unless the topics are picked by hand
     transfers = False
 

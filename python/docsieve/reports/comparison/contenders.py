@@ -1,4 +1,4 @@
-"""A comparison's methods as a reader meets them: by name, each at its best, with its cost."""
+"""A comparison's methods as a user meets them: by name, each at its best, with its cost."""
 
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
