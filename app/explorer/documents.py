@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from docsieve.reports.comparison.contenders import YOURS, contenders
-from docsieve.reports.comparison.contrast import GROUPS, contrast, own_query
+from docsieve.reports.comparison.documents import GROUPS, own_query, retrieved_by
 from docsieve.store.study import FIGURES_ONLY
 from docsieve.workflows.comparison.results import Results
 from widgets.charts import heading
@@ -33,14 +33,14 @@ def show(results: Results) -> None:
         )
     words = dict(zip(GROUPS, [f"Only {first}", f"Only {second}", "Both", "Neither"], strict=True))
     left, right = st.columns(2, gap="large")
-    documents = contrast(
+    documents = retrieved_by(
         results, *(tuple(methods.loc[name, ["method", "variant"]]) for name in (first, second))
     )
-    sides = [
+    classes = [
         (left, True, "Relevant documents", "What a method does not retrieve is a false negative."),
         (right, False, "Irrelevant documents", "What a method retrieves is a false positive."),
     ]
-    for column, relevant, name, about in sides:
+    for column, relevant, name, about in classes:
         own = documents[documents["label"] == relevant]
         counts = own["retrieved_by"].value_counts()
         opening = GROUPS[0 if relevant else 1]

@@ -58,7 +58,7 @@ def excerpts(
     With ``on_label``, each has buttons that show its ``label``, and change it unless ``locked``.
     """
     n_pages = -(-len(documents) // PER_PAGE)
-    place = st.container()
+    container = st.container()
     page = st.pagination(n_pages, key=f"{key}-{n_pages}") if n_pages > 1 else 1
     shown = []
     for row in documents.iloc[(page - 1) * PER_PAGE : page * PER_PAGE].to_dict("records"):
@@ -80,5 +80,5 @@ def excerpts(
         if on_label and (sent := st.session_state[key].get("labelled")):
             on_label(sent["doc_id"], sent["label"])
 
-    with place:
+    with container:
         _excerpts(data=shown, key=key, on_labelled_change=guarded(receive))

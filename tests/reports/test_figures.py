@@ -8,7 +8,7 @@ import docsieve as ds
 from docsieve.reports.comparison import curves
 from docsieve.reports.comparison.choice import choice
 from docsieve.reports.comparison.contenders import contenders
-from docsieve.reports.comparison.contrast import contrast
+from docsieve.reports.comparison.documents import retrieved_by
 from docsieve.reports.reading import reading
 
 
@@ -47,7 +47,7 @@ def test_predictions_give_the_stored_counts(study):
 
 def test_a_learner_has_no_prediction_outside_its_scored_folds(small, tiny_settings):
     results = ds.compare(small, ["keywords", "svm-active"], folds_scored=1, **tiny_settings)
-    table = contrast(results, ("svm-active", "learner"), ("keywords", "sampled lists"))
+    table = retrieved_by(results, ("svm-active", "learner"), ("keywords", "sampled lists"))
     last = results.to_pandas().iloc[-1]
     assert len(table) == len(small) // 3
     assert table["label"].sum() == last["tp"] + last["fn"]

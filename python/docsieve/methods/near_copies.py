@@ -21,10 +21,10 @@ def first_distinct(
         rows = ranked[start : start + _AT_ONCE]
         rows = rows[~_near(words, rows, [*labelled, *chosen]).any(axis=1)]
         near, free = _near(words, rows, rows), np.ones(len(rows), bool)
-        for place, row in enumerate(rows):
-            if free[place]:
+        for rank, row in enumerate(rows):
+            if free[rank]:
                 chosen.append(row)
-                free &= ~near[place]
+                free &= ~near[rank]
         if len(chosen) >= n:
             break
     return np.array([*chosen, *ranked[~np.isin(ranked, chosen)][:n]][:n], int)

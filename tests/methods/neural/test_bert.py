@@ -41,7 +41,7 @@ def test_long_texts_keep_their_head_and_tail(bert):
 
 
 def test_a_collapsed_run_is_tried_again(bert, monkeypatch):
-    from docsieve.methods.neural.training import Classifier
+    from docsieve.methods.neural.classifier import Classifier
 
     train, seeds = Classifier.train, []
 

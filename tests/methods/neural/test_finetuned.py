@@ -115,7 +115,7 @@ def test_with_too_few_labels_or_bad_settings_it_says_so(small, capsys):
 @pytest.mark.torch
 @pytest.mark.filterwarnings("ignore:Fine-tuning collapsed")
 def test_bert_in_a_project_also_gets_ordinary_documents(project, small_model, monkeypatch):
-    from docsieve.methods.neural.training import Classifier
+    from docsieve.methods.neural.classifier import Classifier
 
     trained = []
     monkeypatch.setattr(Classifier, "train", lambda self, inputs, y, *rest: trained.append(y))

@@ -17,7 +17,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 class Spans(NamedTuple):
-    """Each occurrence's first and last token, as places among all the tokens."""
+    """Each occurrence's first and last token, as positions among all the tokens."""
 
     first: np.ndarray
     last: np.ndarray
@@ -133,5 +133,5 @@ class PartsIndex(Index):
         return [part for piece in pieces for part in word_parts(piece)]
 
     def in_whole_words(self, spans: Spans) -> Spans:
-        """These occurrences as places among the tokens that were split."""
+        """These occurrences as positions among the tokens that were split."""
         return Spans(*(self._word_starts.searchsorted(ends, "right") - 1 for ends in spans))

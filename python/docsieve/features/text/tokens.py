@@ -153,7 +153,7 @@ def in_blocks(texts: Sequence[str]) -> list[slice]:
 class Tokens:
     """A tokenised corpus. Document ``d`` is ``codes[offsets[d]:offsets[d + 1]]``.
 
-    Codes are places in ``vocabulary``. The ``texts`` are kept for their line breaks.
+    Codes are positions in ``vocabulary``. The ``texts`` are kept for their line breaks.
     """
 
     vocabulary: list[str]

@@ -52,7 +52,7 @@ def held_out_cutoff(
 ) -> float:
     """The cut-off for a pool whose labelled ``rows`` are scored as if they were unlabelled.
 
-    The others' chances are those of their log odds times ``shrinkage``.
+    The others' probabilities are those of their log odds times ``shrinkage``.
     """
     rarer = min(relevant.sum(), (~relevant).sum())
     trust = rarer / (rarer + _LABELS_TO_TRUST)
@@ -63,26 +63,26 @@ def held_out_cutoff(
     return (1 - trust) * by_odds + trust * best_cutoff(unseen, shrunk, omega)
 
 
-def best_cutoff(odds: np.ndarray, chance: np.ndarray, omega: float) -> float:
-    """The log odds above which to retrieve, given each document's chance of being relevant.
+def best_cutoff(odds: np.ndarray, probability: np.ndarray, omega: float) -> float:
+    """The log odds above which to retrieve, given each document's probability of being relevant.
 
     The edge is blurred, so that the cut-off does not hang on one or two documents.
     """
     edges = np.arange(-_RANGE, _RANGE + _BIN, _BIN)
     clipped = np.clip(odds, edges[0], edges[-1])
     documents = np.histogram(clipped, edges)[0]
-    relevant = np.histogram(clipped, edges, weights=chance)[0]
+    relevant = np.histogram(clipped, edges, weights=probability)[0]
     centres = edges[:-1] + _BIN / 2
     retrieved = expit((centres - centres[:, None]) / _SMOOTHING)  # cut-offs by bins
     tp = retrieved @ relevant
     return float(
-        centres[f_omega(tp, retrieved @ documents - tp, chance.sum() - tp, omega).argmax()]
+        centres[f_omega(tp, retrieved @ documents - tp, probability.sum() - tp, omega).argmax()]
     )
 
 
-def calibrated_cutoff(odds: np.ndarray, chance: np.ndarray, omega: float) -> float:
+def calibrated_cutoff(odds: np.ndarray, probability: np.ndarray, omega: float) -> float:
     """The cut-off if the odds are true: a probability of the best F-omega over 1 + omega^2."""
-    tp = np.cumsum(chance[np.argsort(-odds)])
+    tp = np.cumsum(probability[np.argsort(-odds)])
     best = f_omega(tp, np.arange(1, len(tp) + 1) - tp, tp[-1] - tp, omega).max()
     return float(logit(max(best, 1e-3) / (1 + omega**2)))
 
@@ -99,8 +99,10 @@ def tail_shift(margins: np.ndarray, cutoff: float, n_relevant: int) -> float:
     margins : the unlabelled documents' log odds, less those of the probability ``cutoff``.
     n_relevant : the number of relevant labels.
     """
-    chance, retrieved = expit(margins + logit(cutoff)), margins > 0
-    misses_per_find = chance[~retrieved].sum() / max(n_relevant + chance[retrieved].sum(), 1)
+    probability, retrieved = expit(margins + logit(cutoff)), margins > 0
+    misses_per_find = probability[~retrieved].sum() / max(
+        n_relevant + probability[retrieved].sum(), 1
+    )
     return float(min(_TAIL_SHIFT * np.log1p(misses_per_find / _FEW_MISSES), _LARGEST_SHIFT))
 
 

@@ -198,9 +198,9 @@ class Hybrid(ProbabilisticLearner):
             self.learn(texts_alone, rows, relevant)
             self._text_state = self.state()  # further texts come without readers' answers
             self.scores_from_texts_ = self.scores(self.margins(texts_alone))
-            chance = self.scores_from_texts_.copy()
-            chance[rows] = relevant
-            means[READERS] = prior_weights(features.matrices[READERS], chance)
+            probability = self.scores_from_texts_.copy()
+            probability[rows] = relevant
+            means[READERS] = prior_weights(features.matrices[READERS], probability)
         with one_blas_thread():
             mixture = self._fit_mixture(self.embedded(features[rows]), relevant, means)
             self.weights_ = dict(mixture.weights)

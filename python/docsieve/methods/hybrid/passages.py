@@ -41,8 +41,8 @@ def noisy_or(odds: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarr
     array([0.75])
     """
     hazard = np.add.reduceat(np.logaddexp(0, odds), bounds[:-1]).clip(1e-300)
-    chance = -np.expm1(-hazard)
-    return hazard + np.log(chance), expit(odds) / np.repeat(chance, np.diff(bounds))
+    probability = -np.expm1(-hazard)
+    return hazard + np.log(probability), expit(odds) / np.repeat(probability, np.diff(bounds))
 
 
 class PassageModel:

@@ -62,7 +62,7 @@ def _columns(answers: pd.DataFrame) -> np.ndarray:
     return np.column_stack([yes, no, yes * rank, no * rank])
 
 
-def prior_weights(block: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def prior_weights(block: np.ndarray, probability: np.ndarray) -> np.ndarray:
     """The prior mean of each column's weight, given a learner's probabilities without readers.
 
     An answer counts by its likelihood ratio. Few documents have labels, so the ratio comes from
@@ -71,18 +71,18 @@ def prior_weights(block: np.ndarray, chance: np.ndarray) -> np.ndarray:
     weights = np.zeros((block.shape[1] // len(_SCALES), len(_SCALES)))
     for reader, columns in enumerate(np.hsplit(block, len(weights))):
         yes, no = columns[:, 0] > 0, columns[:, 1] > 0
-        weights[reader, :2] = _log_likelihood_ratios(yes[yes | no], chance[yes | no])
+        weights[reader, :2] = _log_likelihood_ratios(yes[yes | no], probability[yes | no])
     return (_BELIEVED * weights / _SCALES).ravel()
 
 
-def _log_likelihood_ratios(yes: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def _log_likelihood_ratios(yes: np.ndarray, probability: np.ndarray) -> np.ndarray:
     """Those of a yes and a no, by a few steps of EM over whether each document is relevant."""
     share = (yes.sum() + 1) / (len(yes) + 2)
-    posterior = chance
+    posterior = probability
     for _ in range(_EM_STEPS):
         # Two imagined documents draw both rates to the overall share, and so the ratios to 1.
         hits = (posterior @ yes + 2 * share) / (posterior.sum() + 2)
         false_alarms = ((1 - posterior) @ yes + 2 * share) / ((1 - posterior).sum() + 2)
         ratios = np.log([hits / false_alarms, (1 - hits) / (1 - false_alarms)])
-        posterior = expit(logit(chance) + np.where(yes, *ratios))
+        posterior = expit(logit(probability) + np.where(yes, *ratios))
     return ratios

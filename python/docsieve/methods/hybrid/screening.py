@@ -72,6 +72,6 @@ def _words_and_pairs(texts: Sequence[str], language: str) -> sparse.csr_array:
     within = rows[1:] == rows[:-1]
     pairs = ((single[:-1] + 1) * len(words) + single[1:])[within]
     terms = np.unique(np.concatenate([single, pairs]), return_inverse=True)[1].astype(np.int32)
-    places = np.concatenate([rows, rows[1:][within]]), terms
-    counts = sparse.csr_array((np.ones(len(terms)), places), shape=(len(texts), terms.max() + 1))
+    cells = np.concatenate([rows, rows[1:][within]]), terms
+    counts = sparse.csr_array((np.ones(len(terms)), cells), shape=(len(texts), terms.max() + 1))
     return weigh(counts, inverse_frequencies(np.bincount(counts.indices), len(texts)))

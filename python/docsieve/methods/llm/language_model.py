@@ -119,9 +119,9 @@ class LanguageModel:
         self,
         prompt: Prompt,
         texts: Sequence[str],
-        keep: Callable[[int, Answer], None] = lambda place, answer: None,
+        keep: Callable[[int, Answer], None] = lambda row, answer: None,
     ) -> list[Answer]:
-        """Ask about each text. ``keep`` gets each answer as it arrives, with the text's place.
+        """Ask about each text. ``keep`` gets each answer as it arrives, with the text's row.
 
         After an error or an interrupt no further call starts, and those under way are kept too.
         """
@@ -129,10 +129,10 @@ class LanguageModel:
         chat = Chat(self.model, self.url, self._key(), self.timeout, self.retries, self.options)
         answers = [Answer()] * len(texts)
 
-        def ask(place: int) -> Answer:
-            answers[place] = _any_part(chat, prompt, texts[place])
-            keep(place, answers[place])
-            return answers[place]
+        def ask(row: int) -> Answer:
+            answers[row] = _any_part(chat, prompt, texts[row])
+            keep(row, answers[row])
+            return answers[row]
 
         progress = bar("Documents read", total=len(texts))
         with closing(chat), progress, ThreadPoolExecutor(self.concurrency) as pool:
@@ -166,15 +166,15 @@ def _as_finished(
     pool: ThreadPoolExecutor, ask: Callable[[int], Answer], n: int, at_once: int
 ) -> Iterable[Answer]:
     """The first goes alone, so that a wrong address, key or setting is tried only once."""
-    places = iter(range(n))
-    running: set[Future[Answer]] = {pool.submit(ask, place) for place in islice(places, 1)}
+    rows = iter(range(n))
+    running: set[Future[Answer]] = {pool.submit(ask, row) for row in islice(rows, 1)}
     while running:
         # On Windows, a wait without a timeout cannot be interrupted.
         finished, running = wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
         yield from (future.result() for future in finished)
         stop_if_asked()
         if finished:
-            running |= {pool.submit(ask, place) for place in islice(places, at_once - len(running))}
+            running |= {pool.submit(ask, row) for row in islice(rows, at_once - len(running))}
 
 
 def _any_part(chat: Chat, prompt: Prompt, text: str) -> Answer:

@@ -124,11 +124,11 @@ def answer_probability(tokens: Sequence[Mapping[str, Any]]) -> float:
         if _word(token) not in ("true", "false"):
             continue
         listed = {one["token"]: one for one in [*(token.get("top_logprobs") or []), token]}
-        chances = [(_word(one), math.exp(one["logprob"])) for one in listed.values()]
-        left_over = 1 - sum(chance for _, chance in chances)
-        unlisted = max(min(left_over, *(chance for _, chance in chances)), 1e-12)
+        probabilities = [(_word(one), math.exp(one["logprob"])) for one in listed.values()]
+        left_over = 1 - sum(probability for _, probability in probabilities)
+        unlisted = max(min(left_over, *(probability for _, probability in probabilities)), 1e-12)
         true, false = (
-            sum(chance for word, chance in chances if word == answer) or unlisted
+            sum(probability for word, probability in probabilities if word == answer) or unlisted
             for answer in ("true", "false")
         )
         return true / (true + false)

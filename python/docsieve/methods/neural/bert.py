@@ -18,7 +18,7 @@ from docsieve.methods.runs import Pool, Run, require_both_classes
 from docsieve.progress import say
 
 if TYPE_CHECKING:
-    from docsieve.methods.neural.training import Classifier, Schedule
+    from docsieve.methods.neural.classifier import Classifier, Schedule
 
 BERT_BASE = "google-bert/bert-base-uncased"
 BERT_FOR = {"en": BERT_BASE, "de": "dbmdz/bert-base-german-uncased"}  # the study's two models
@@ -115,7 +115,7 @@ class Bert(TorchLearner):
         return np.fromiter((before + ids + after for ids in kept), object, len(texts))
 
     def learn(self, features: np.ndarray, rows: np.ndarray, relevant: np.ndarray) -> None:
-        from docsieve.methods.neural.training import seeded
+        from docsieve.methods.neural.classifier import seeded
 
         self.n_attempts_, self.collapsed_ = 0, False
         if not self._can_train(relevant):
@@ -158,8 +158,8 @@ class Bert(TorchLearner):
     def _untrained(self) -> "Classifier":
         import torch
 
+        from docsieve.methods.neural.classifier import Classifier
         from docsieve.methods.neural.networks import Pretrained
-        from docsieve.methods.neural.training import Classifier
 
         model = hub.pretrained(
             "AutoModelForSequenceClassification",
@@ -171,7 +171,7 @@ class Bert(TorchLearner):
         return Classifier(Pretrained(model, self.tokenizer_), self.device_, amx=True)
 
     def _schedule(self) -> "Schedule":
-        from docsieve.methods.neural.training import Schedule
+        from docsieve.methods.neural.classifier import Schedule
 
         check_choice("recipe", self.recipe, RECIPES)
         given = {name: getattr(self, name) for name in ("epochs", "learning_rate", "warmup")}

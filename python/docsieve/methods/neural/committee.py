@@ -7,9 +7,9 @@ import torch
 
 from docsieve.features.vectors import hub
 from docsieve.methods.base import oversampled
+from docsieve.methods.neural.classifier import Classifier, seeded, weight_groups
 from docsieve.methods.neural.networks import MeanPooled
 from docsieve.methods.neural.torch_learner import train_until_two_classes
-from docsieve.methods.neural.training import Classifier, seeded, weight_groups
 
 _ENCODER_RATE, _HEAD_RATE, _WARMUP = 1e-4, 3e-3, 0.1
 _BATCH_SIZE = 16

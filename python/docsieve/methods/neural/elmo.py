@@ -28,8 +28,10 @@ State = tuple[Tensor, Tensor]
 
 def reverse(batch: Tensor, lengths: Tensor) -> Tensor:
     """Each padded sequence back to front, with its padding still at the end."""
-    places = torch.arange(batch.shape[1], device=batch.device)
-    mirrored = torch.where(places < lengths[:, None], lengths[:, None] - 1 - places, places)
+    positions = torch.arange(batch.shape[1], device=batch.device)
+    mirrored = torch.where(
+        positions < lengths[:, None], lengths[:, None] - 1 - positions, positions
+    )
     return batch.gather(1, mirrored[..., None].expand_as(batch))
 
 

@@ -16,7 +16,7 @@ from docsieve.methods.neural.torch_learner import TorchLearner
 from docsieve.stats.comparison.splits import stratified_parts
 
 if TYPE_CHECKING:
-    from docsieve.methods.neural.training import Classifier
+    from docsieve.methods.neural.classifier import Classifier
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 MULTILINGUAL_DISTILBERT = "distilbert/distilbert-base-multilingual-cased"
@@ -197,7 +197,7 @@ class Neural(TorchLearner):
     def develop(
         self, features: np.ndarray, relevant: np.ndarray, development: tuple[Any, np.ndarray]
     ) -> None:
-        from docsieve.methods.neural.training import StepDecay, seeded
+        from docsieve.methods.neural.classifier import StepDecay, seeded
 
         self.history_: list[dict[str, float]] = []
         if not self._can_train(relevant):
@@ -228,8 +228,8 @@ class Neural(TorchLearner):
         return int(self.epochs)
 
     def _untrained(self) -> "Classifier":
+        from docsieve.methods.neural.classifier import Classifier
         from docsieve.methods.neural.networks import FineTuned, Head, OnFrozen
-        from docsieve.methods.neural.training import Classifier
 
         head = Head(self.encoder_.shape, self.head, int(self.units), self.dropout, self.relu)
         if self.fine_tune:

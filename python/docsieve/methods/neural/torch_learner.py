@@ -14,7 +14,7 @@ from docsieve.methods.base import ProbabilisticLearner, one_class_margin
 from docsieve.progress import duration, say
 
 if TYPE_CHECKING:
-    from docsieve.methods.neural.training import Classifier
+    from docsieve.methods.neural.classifier import Classifier
 
 _TIMED_DOCUMENTS = 32
 

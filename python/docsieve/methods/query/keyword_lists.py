@@ -75,7 +75,7 @@ def _check_not_history(items: list[str]) -> None:
         if EARLIER_SEARCHES.fullmatch(item):
             refuse(item, 0, "write one query, with the lines that these numbers stand for")
     numbers = (found[1] if found else "" for found in map(_LINE_NUMBER.match, items))
-    if items[1:] and all(number == str(place) for place, number in enumerate(numbers, 1)):
+    if items[1:] and all(number == str(position) for position, number in enumerate(numbers, 1)):
         refuse(items[0], 0, "this is a search history; write one query, without the lines' numbers")
 
 

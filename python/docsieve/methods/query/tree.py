@@ -121,7 +121,7 @@ def depth(query: Query) -> int:
 
 
 def has_place(query: Query) -> bool:
-    """Whether it occurs at places in a text, and is not merely true or false of the whole."""
+    """Whether it occurs at positions in a text, and is not merely true or false of the whole."""
     if isinstance(query, Or):
         return all(map(has_place, query.parts))
     return isinstance(query, Term | Near)

@@ -48,7 +48,7 @@ class Posteriors(NamedTuple):
 
 
 class _Document(NamedTuple):
-    """Views of one document's places in the arrays of `infer`."""
+    """Views of one document's slices in the arrays of `infer`."""
 
     terms: np.ndarray
     counts: np.ndarray

@@ -59,5 +59,5 @@ def adopt_stm(
 
 def _log_likelihoods(counts: sparse.csr_array, theta: np.ndarray, beta: np.ndarray) -> np.ndarray:
     cells = counts.tocoo()
-    chances = sum(theta[cells.row, k] * beta[k, cells.col] for k in range(len(beta)))
-    return np.bincount(cells.row, cells.data * np.log(chances))
+    probabilities = sum(theta[cells.row, k] * beta[k, cells.col] for k in range(len(beta)))
+    return np.bincount(cells.row, cells.data * np.log(probabilities))

@@ -56,8 +56,8 @@ class ScoredRules:
         rows = []
         for column, threshold in enumerate(self.thresholds):
             bins = np.minimum((self._f1(column) * _F1_BINS + 1e-9).astype(int), _F1_BINS - 1)
-            for place, n_rules in zip(*np.unique(bins, return_counts=True), strict=True):
-                rows.append((threshold, place / _F1_BINS, n_rules))
+            for f1_bin, n_rules in zip(*np.unique(bins, return_counts=True), strict=True):
+                rows.append((threshold, f1_bin / _F1_BINS, n_rules))
         return pd.DataFrame(rows, columns=["threshold", "f1_from", "n_rules"])
 
 
@@ -86,7 +86,7 @@ def score_rules(
     members = chain.from_iterable(combinations(range(theta.shape[1]), size))
     sets = np.fromiter(members, np.int32).reshape(-1, size)
     cuts = np.asarray(thresholds, float)
-    tp, fp = (_count_retrieved(theta[side], sets, cuts) for side in (relevant, ~relevant))
+    tp, fp = (_count_retrieved(theta[rows], sets, cuts) for rows in (relevant, ~relevant))
     return ScoredRules(sets, cuts, tp, fp, int(relevant.sum()))
 
 
@@ -122,9 +122,9 @@ class _Shares(NamedTuple):
         large = by_topic >= thresholds[:, None, None] / 2
         _, topics, holders = large.nonzero()
         starts = np.concatenate([[0], large.sum(axis=2).cumsum()])
-        # Unsigned places spare numba its check for negative ones.
-        places = holders.astype(np.uint32), starts.astype(np.uint32)
-        return cls(by_document, by_topic, by_topic[topics, holders], *places)
+        # Unsigned indices spare numba its check for negative ones.
+        indices = holders.astype(np.uint32), starts.astype(np.uint32)
+        return cls(by_document, by_topic, by_topic[topics, holders], *indices)
 
 
 @compiled

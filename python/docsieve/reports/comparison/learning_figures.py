@@ -34,8 +34,8 @@ def fold_curves(results: Results, measure: str = "f1") -> go.Figure:
     table = curves.with_means(named(results, curves.steps(results)), _STEP, "fold", [measure])
     learners = list(table.groupby("name", sort=False))
     figure = with_data(panels([f"<b>{as_text(name)}</b>" for name, _ in learners]), table)
-    for place, (_, rows) in enumerate(learners):
-        figure.add_traces(_folds_and_mean(rows, measure), place // 3 + 1, place % 3 + 1)
+    for position, (_, rows) in enumerate(learners):
+        figure.add_traces(_folds_and_mean(rows, measure), position // 3 + 1, position % 3 + 1)
     figure.update_xaxes(title="Labels", rangemode="tozero").update_yaxes(UNIT_AXIS)
     return figure.update_yaxes(title=MEASURE_NAMES[measure], col=1).update_layout(showlegend=False)
 

@@ -64,7 +64,7 @@ def expansion_lines(results: Results) -> go.Figure:
     table = pd.concat([table, own.assign(statistic=OWN)], ignore_index=True)
     cells = list(product(table["source"].unique(), MEASURE_NAMES))
     figure = panels([f"<b>{MEASURE_NAMES[m]}</b>, {source}" for source, m in cells], height=300)
-    for place, (source, measure) in enumerate(cells):
+    for position, (source, measure) in enumerate(cells):
         rows = table[table["source"] == source]
         single, means, own = (rows[rows["statistic"] == kind] for kind in ("list", "mean", OWN))
         axes = ("n_neighbours", measure)
@@ -74,7 +74,7 @@ def expansion_lines(results: Results) -> go.Figure:
             mean_line(own, *axes, GREY, "dash", name=YOURS),
         ]
         for trace in traces[: 3 if len(own) else 2]:
-            trace.update(legendgroup=trace.name, showlegend=place == 0)
-            figure.add_trace(trace, place // 3 + 1, place % 3 + 1)
+            trace.update(legendgroup=trace.name, showlegend=position == 0)
+            figure.add_trace(trace, position // 3 + 1, position % 3 + 1)
     with_data(figure, table).update_xaxes(dtick=1).update_yaxes(UNIT_AXIS)
     return figure.update_xaxes(title="Terms added per keyword (M)", row=len(cells) // 3)

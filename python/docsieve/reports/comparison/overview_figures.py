@@ -27,18 +27,23 @@ def ranking(results: Results) -> go.Figure:
     """
     table = with_published(results)
     figure = with_data(panels(height=60 + 46 * len(table)), table)
-    for place, row in table.iterrows():
+    for position, row in table.iterrows():
         figure.add_scatter(
             x=[row["f1_min"], row["f1_max"]],
-            y=[place, place],
+            y=[position, position],
             mode="lines",
             line={"color": colour(row["method"]), "width": 7},
             opacity=0.35,
             hoverinfo="skip",
         )
-        figure.add_trace(_point(row, row["f1"], place))
+        figure.add_trace(_point(row, row["f1"], position))
         figure.add_annotation(
-            x=1, y=place, text=f"<b>{row['f1']:.2f}</b>", xanchor="left", xshift=8, showarrow=False
+            x=1,
+            y=position,
+            text=f"<b>{row['f1']:.2f}</b>",
+            xanchor="left",
+            xshift=8,
+            showarrow=False,
         )
     if len(theirs := table.get("published", pd.Series()).dropna()):
         figure.add_trace(published_marks(theirs, theirs.index.to_series()))

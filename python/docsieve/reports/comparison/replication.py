@@ -27,11 +27,11 @@ def with_published(results: Results) -> pd.DataFrame:
     return table.assign(published=table["method"].map(theirs).mask(table["variant"] == OWN))
 
 
-def published_marks(f1: pd.Series, places: pd.Series) -> go.Scatter:
+def published_marks(f1: pd.Series, positions: pd.Series) -> go.Scatter:
     """Crosses that say what they are, just below these rows of a figure of F1."""
     return go.Scatter(
         x=f1,
-        y=places + 0.3,
+        y=positions + 0.3,
         text=[f" published {score:.3f} " for score in f1],
         mode="markers+text",
         textposition=["middle left" if score > 0.4 else "middle right" for score in f1],
@@ -54,7 +54,7 @@ def beside_published() -> go.Figure:
     """A panel for each corpus of the study, with each method's F1 as shipped and as published."""
     table = replication.beside_published()
     figure = with_data(panels(list(_PANELS.values()), height=410), table)
-    table = table.assign(place=table["method"].map(list(FIGURES).index))
+    table = table.assign(position=table["method"].map(list(FIGURES).index))
     for column, corpus in enumerate(_PANELS, 1):
         rows = table[table["corpus"] == corpus]
         ours, theirs = rows.dropna(subset="f1"), rows.dropna(subset="published")
@@ -62,7 +62,7 @@ def beside_published() -> go.Figure:
         colours = ours["method"].map(colour)
         figure.add_scatter(
             x=ours["f1"],
-            y=ours["place"],
+            y=ours["position"],
             text=[f" {score:.2f}" for score in ours["f1"]],
             mode="markers+text",
             textposition="middle right",
@@ -72,7 +72,7 @@ def beside_published() -> go.Figure:
             row=1,
             col=column,
         )
-        figure.add_trace(published_marks(theirs["published"], theirs["place"]), 1, column)
+        figure.add_trace(published_marks(theirs["published"], theirs["position"]), 1, column)
     figure.update_xaxes(UNIT_AXIS, title="F1", showgrid=True, range=[-0.02, 1.1])
     figure.update_yaxes(
         tickvals=list(range(len(FIGURES))),

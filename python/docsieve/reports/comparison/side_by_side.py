@@ -118,11 +118,11 @@ def _draw_panel(
 ) -> None:
     legend = "legend" if column == 1 else f"legend{column}"
     styles = {one.method: cycle(STYLES) for one in series}
-    places = sorted({x for one in series for x in one.line["x"]})
-    gap = min(*np.diff(places), np.ptp(places) / 8) if len(places) > 1 else 1.0
-    for place, one in enumerate(series):
+    ticks = sorted({x for one in series for x in one.line["x"]})
+    gap = min(*np.diff(ticks), np.ptp(ticks) / 8) if len(ticks) > 1 else 1.0
+    for position, one in enumerate(series):
         dash, symbol = next(styles[one.method])
-        dodge = 0.5 * gap * (place - (len(series) - 1) / 2) / len(series)
+        dodge = 0.5 * gap * (position - (len(series) - 1) / 2) / len(series)
         shared = {"name": as_text(one.name), "legendgroup": one.name, "legend": legend, "row": 1}
         marker = {"color": colour(one.method), "symbol": symbol}
         figure.add_scatter(
@@ -146,7 +146,7 @@ def _draw_panel(
             col=column,
             **shared,
         )
-    figure.update_xaxes(title=axis, tickvals=places if len(places) < 12 else None, col=column)
+    figure.update_xaxes(title=axis, tickvals=ticks if len(ticks) < 12 else None, col=column)
     left = figure.get_subplot(1, column).xaxis.domain[0]
     figure.layout[legend] = {
         "x": left,

@@ -42,10 +42,10 @@ def slopes(
     figure = panels([""] * len(groups), columns=_COLUMNS, height=440 if alone else 280)
     scores = summary[["same", "other"]].to_numpy(float)
     low, high = (scores.min() - 0.04, scores.max() + 0.04) if len(scores) else (0, 1)
-    for place, rows in enumerate(groups):
-        panel = {"row": place // _COLUMNS + 1, "col": place % _COLUMNS + 1}
+    for position, rows in enumerate(groups):
+        panel = {"row": position // _COLUMNS + 1, "col": position % _COLUMNS + 1}
         for _, row in rows.iterrows():
-            figure.add_trace(_slope(row, in_legend=not alone and place == 0), **panel)
+            figure.add_trace(_slope(row, in_legend=not alone and position == 0), **panel)
         train, new = map(as_text, rows[["train", "context"]].iloc[0])
         figure.update_xaxes(
             tickvals=[0, 1],

@@ -20,5 +20,5 @@ def missed_target_p(labels: np.ndarray, n_documents: int, target: float, n_ranke
     found = np.cumsum(labels[::-1])[:n_ranked]
     unread = n_documents - len(labels) + drawn
     fewest = np.floor(labels.sum() / target + 1) - (labels.sum() - found)
-    chances = np.where(fewest > unread, 0, scipy.stats.hypergeom.cdf(found, unread, fewest, drawn))
-    return float(chances.min(initial=1.0))
+    p_values = np.where(fewest > unread, 0, scipy.stats.hypergeom.cdf(found, unread, fewest, drawn))
+    return float(p_values.min(initial=1.0))

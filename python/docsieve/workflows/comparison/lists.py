@@ -21,7 +21,6 @@ from docsieve.methods.query import Or, Query, any_word, matches, show
 from docsieve.progress import bar
 from docsieve.stats.comparison.metrics import confusion, f_omega
 from docsieve.store.comparison import Outcome
-from docsieve.workflows.comparison.predictive_terms import sample_lists
 from docsieve.workflows.comparison.results import OWN
 from docsieve.workflows.comparison.task import AS_GIVEN, OPTIMISTIC, Task
 from docsieve.workflows.units import Plan
@@ -109,7 +108,7 @@ def _expansion(task: Task, source: str) -> Outcome:
 def _starting_lists(task: Task, terms: pd.Series) -> list[tuple[int | None, Query]]:
     """The user's query, which has no number, and then the sampled lists from 1."""
     settings = task.settings
-    lists = sample_lists(terms, settings.n_lists, settings.list_size, settings.seed)
+    lists = _sample_lists(terms, settings.n_lists, settings.list_size, settings.seed)
     own = [(None, task.query)] if task.query else []
     return [*own, *enumerate(map(any_word, lists), 1)]
 
@@ -141,3 +140,11 @@ def _outcome(
     best = {row["variant"]: (row, query) for row, query in reversed(ranked)}
     retrieved = pd.concat(task.retrieved(row, matches(q, task.index)) for row, q in best.values())
     return Outcome([row for row, _ in scored], engine, details | {"retrieved": retrieved})
+
+
+def _sample_lists(terms: pd.Series, n_lists: int, size: int, seed: int) -> list[list[str]]:
+    """Draw lists without repeats, each term with probability proportional to its coefficient."""
+    random = np.random.default_rng(seed)
+    size, shares = min(size, len(terms)), terms / terms.sum()
+    draws = (random.choice(len(terms), size, replace=False, p=shares) for _ in range(n_lists))
+    return [terms.index[np.sort(draw)].tolist() for draw in draws]

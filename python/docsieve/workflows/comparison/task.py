@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
 
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError
@@ -19,7 +20,6 @@ from docsieve.methods.query import parse
 from docsieve.methods.topics.ctm import Ctm, check_own
 from docsieve.rbridge.session import resolve_engine
 from docsieve.workflows.comparison.folds import Folds
-from docsieve.workflows.comparison.predictive_terms import predictive_terms
 from docsieve.workflows.comparison.settings import Settings
 
 OPTIMISTIC = "optimistic"
@@ -112,7 +112,7 @@ class Task:
             engine=self.dfm_engine,
             tokens=self.tokenizer.name,
         )
-        terms = predictive_terms(dfm, self.relevant) if dfm.terms else pd.Series()
+        terms = _coefficients(dfm, self.relevant) if dfm.terms else pd.Series()
         if terms.empty:
             raise InputError(
                 f"No term that occurs in {self.settings.min_docs} or more documents predicts the "
@@ -130,3 +130,10 @@ class Task:
         """The ids of the documents that a row of scores retrieved."""
         ids = pd.array(self.ids[documents], dtype="string")
         return pd.DataFrame({"variant": row["variant"], "setting": row["setting"], "doc_id": ids})
+
+
+def _coefficients(dfm: Dfm, relevant: np.ndarray) -> pd.Series:
+    """The positive coefficients of a ridge logistic regression on term presence, largest first."""
+    model = LogisticRegression(max_iter=1000).fit((dfm.counts > 0).astype(float), relevant)
+    coefficients = pd.Series(model.coef_[0], index=pd.Index(dfm.terms, name="term"))
+    return coefficients[coefficients > 0].sort_values(ascending=False, kind="stable")

@@ -101,9 +101,9 @@ class TransferResults:
             n_seeds=("seed", "size"),
             **{cost: (cost, "mean") for cost in _COSTS},
         )
-        place = table.columns.get_loc("drop_sd")
-        table.insert(place, "drop", drop(table["same"], table["other"]))
-        table.insert(place, "mean", (table["same"] + table["other"]) / 2)
+        position = table.columns.get_loc("drop_sd")
+        table.insert(position, "drop", drop(table["same"], table["other"]))
+        table.insert(position, "mean", (table["same"] + table["other"]) / 2)
         seconds = self.provenance().groupby("model")["seconds"].sum()
         table["total_seconds"] = table["model"].map(seconds)
         order = np.argsort(pd.factorize(table["context"])[0], kind="stable")

@@ -1,4 +1,4 @@
-"""Training and running a neural classifier in torch."""
+"""A torch network as a classifier: its training steps and its log odds."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -66,7 +66,7 @@ class Classifier:
     """
 
     def __init__(self, network: Any, device: str, cpu_tokens: int = 512, amx: bool = False) -> None:
-        self.network, self._place = network.to(device), device
+        self.network, self._device_name = network.to(device), device
         self.device = torch.device(device).type
         # A CPU gains nothing from large batches and pays for all their padding.
         self._tokens_at_once = cpu_tokens if self.device == "cpu" else 8192
@@ -87,7 +87,7 @@ class Classifier:
     def _update(self, optimiser: Any, inputs: np.ndarray, relevant: np.ndarray) -> None:
         """One step on one batch, which is run in parts of like length."""
         self.network.train()
-        labels = torch.tensor(relevant.astype(int), device=self._place)
+        labels = torch.tensor(relevant.astype(int), device=self._device_name)
         for rows in length_batches(inputs, self._tokens_at_once):
             logits = self._logits(inputs[rows])
             loss = torch.nn.functional.cross_entropy(logits, labels[rows], reduction="sum")

@@ -10,7 +10,7 @@ from docsieve.workflows.comparison.results import Results
 GROUPS = ["only the first", "only the second", "both", "neither"]
 
 
-def contrast(results: Results, first: tuple[str, str], second: tuple[str, str]) -> pd.DataFrame:
+def retrieved_by(results: Results, first: tuple[str, str], second: tuple[str, str]) -> pd.DataFrame:
     """The documents that both judged, and which of `GROUPS` each is ``retrieved_by``.
 
     Each of the two is a method and a variant.
