@@ -162,8 +162,17 @@ project_of <- function(x) {
   if (inherits(x, "docsieve_audit")) x$project else x
 }
 
-# Call a method of this audit, or of this project's latest.
+# This audit, or this project's latest.
+live_audit <- function(x) {
+  in_project(project_of(x), "audit", number = if (inherits(x, "docsieve_audit")) x$number)
+}
+
 in_audit <- function(.x, .name, ...) {
-  number <- if (inherits(.x, "docsieve_audit")) .x$number
-  python_method(in_project(project_of(.x), "audit", number = number), .name, ...)
+  python_method(live_audit(.x), .name, ...)
+}
+
+# As in_audit(), for a table that keeps what it rests on.
+noted_table <- function(.x, .name, ...) {
+  parts <- python("rhost.calls:noted", live_audit(.x), .name, ...)
+  structure(parts$table, notes = unlist(parts$notes), caveats = unlist(parts$caveats))
 }

@@ -15,12 +15,14 @@
 #'   documents `as_retrieved` and as an `estimate`, with both intervals; and the same as numbers of
 #'   documents. A period is named by its first day. Documents without a value are the group `NA`.
 #' * `sieve_contrast()`: the share in `first` less that in `second`, in the same columns.
-#' * `sieve_sentence()`: a contrast in words for a paper.
+#' * `sieve_sentence()`: a contrast in words for a paper, followed by whatever limits it, such as an
+#'   unfinished audit or an earlier meaning of the codebook.
 #' * `sieve_contrast_widths()`: the width to expect of a contrast's interval, after drawing each
 #'   number of documents as usual or for that contrast. Draw them with
 #'   `sieve_draw_audit(project, n, contrast = list(by = "outlet", first = "coast"))`.
 #'
-#' The first two have an `autoplot()` method.
+#' The first two have an `autoplot()` method, and keep the notes that they show in the attribute
+#' `notes`.
 #' @examples
 #' news <- head(sieve_dataset("synthetic"), 600)
 #' project <- sieve_project(news, tempfile(), "flood*", encoder = "none") |>
@@ -33,7 +35,7 @@
 #' sieve_sentence(sieve_contrast(project, "year", at = 2020), about = "floods")
 #' @export
 sieve_prevalence <- function(project, by, period = NULL, retrieval = "learner", date_order = NULL) {
-  table <- in_audit(
+  table <- noted_table(
     project, "prevalence",
     by = by, period = period, retrieval = retrieval, date_order = date_order
   )
@@ -44,7 +46,7 @@ sieve_prevalence <- function(project, by, period = NULL, retrieval = "learner", 
 #' @export
 sieve_contrast <- function(project, by, first = NULL, second = NULL, at = NULL,
                            retrieval = "learner", date_order = NULL) {
-  table <- in_audit(
+  table <- noted_table(
     project, "contrast",
     by = by, first = first, second = second, at = at, retrieval = retrieval, date_order = date_order
   )
@@ -56,7 +58,7 @@ sieve_contrast <- function(project, by, first = NULL, second = NULL, at = NULL,
 #' @param about The subject in your own words.
 #' @export
 sieve_sentence <- function(contrast, about = NULL) {
-  python("sentence", contrast, about = about)
+  python("rhost.objects:sentence", contrast, as.list(attr(contrast, "caveats")), about = about)
 }
 
 #' @rdname sieve_prevalence

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from docsieve.messages import Message
+from docsieve.progress import Watcher, watched
 from docsieve.project.audit.audit import Audit
 from docsieve.reports import figures
 from docsieve.reports.reading import audit_reading
@@ -38,13 +38,13 @@ def show(bench: Bench) -> None:
         if not st.toggle("Show the estimates anyway"):
             return
 
-    def read() -> tuple[pd.DataFrame, pd.DataFrame, list[Message]]:
-        return audit.estimate(), audit.differences(), audit.notes()
+    def read() -> tuple[pd.DataFrame, pd.DataFrame]:
+        return audit.estimate(), audit.differences()
 
     version = (audit.number, bench.version())
     reading = bench.start("read", "Reading the audit", read, version, learns=False)
-    estimates, differences, notes = reading.result()
-    notice([*audit_reading(estimates), *notes], "verdict")
+    estimates, differences = reading.result()
+    notice([*audit_reading(estimates), *estimates.attrs["notes"]], "verdict")
     if len(bench.project.disagreements()):
         notice("Some documents are disputed. Settle them under Coders.", "warning")
     chart("Methods side by side", figures.audit_intervals(estimates))
@@ -87,10 +87,14 @@ def _one_retrieval(bench: Bench, audit: Audit) -> None:
         column = st.selectbox("By column", columns, None, width=260, disabled=columns.empty)
     if columns.empty:
         st.caption("This needs a column beside the text, such as an outlet, a party or a date.")
-    if column is not None:
-        bias = audit.selection_bias(column, retrieval)
+    with watched(watcher := Watcher()):
+        missed = audit.missed(retrieval)
+        bias = None if column is None else audit.selection_bias(column, retrieval)
+    shown_above = missed.attrs["notes"]
+    if further := [note for note in watcher.notes if note not in shown_above]:
+        notice(further)
+    if bias is not None:
         chart("Recall and share by group", figures.bias_by_group(bias))
         table(bias_table(bias))
-    missed = audit.missed(retrieval)
     heading("Relevant documents that it missed", missed, f"The audit found {len(missed):,}.")
     excerpts(missed, bench.query(), "missed")

@@ -57,7 +57,7 @@ def show(bench: Bench) -> None:
     shares = job.result()
     last_seen(bench).update(by=by, contrast=None, **dates)
     if job.notes:
-        notice(job.notes, "warning")
+        notice(job.notes, "warning" if shares.attrs["caveats"] else "")
     chart("Share of relevant documents", figures.prevalence_by_group(shares), HOW_TO_READ)
     with st.expander("The figures"):
         table(prevalence_table(shares), height=420)

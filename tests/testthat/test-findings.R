@@ -27,6 +27,8 @@ test_that("a contrast takes groups, years and dates", {
   truth <- diff(tapply(news$label, news$year > 2019, mean))
   expect_true(by_year$low < truth && truth < by_year$high)
   expect_match(sieve_sentence(by_date, "floods"), "about floods.*from 2002-06-01 on")
+  expect_match(attr(by_date, "notes"), "Due another reading", all = FALSE)
+  expect_match(sieve_sentence(by_date[1, ]), "Another reading is still due")
   expect_draws(ggplot2::autoplot(by_date))
   expect_input_error(sieve_contrast(project, "outlet", "cost"), "`first` is")
 })

@@ -49,17 +49,19 @@ def audit(
 def _show(
     project: "ds.Project", number: int | None, by: list[str], bias: dict[str, Any], curve: bool
 ) -> None:
+    from docsieve.project.audit.notes import said_once
     from docsieve.reports import tables
 
     audit = project.audit(number)
     if len(audits := project.audits()) > 1:
         print_table(tables.audits_table(audits))
         typer.echo(f"Audit {audit.number}:")
-    print_table(tables.estimates_table(audit.estimate()))
-    if len(differences := audit.differences()):
-        print_table(tables.differences_table(differences))
-    for column in by:
-        print_table(tables.bias_table(audit.selection_bias(column, **bias)))
-    if curve:
-        print_table(tables.curve_table(audit.recall_curve()))
+    with said_once():
+        print_table(tables.estimates_table(audit.estimate()))
+        if len(differences := audit.differences()):
+            print_table(tables.differences_table(differences))
+        for column in by:
+            print_table(tables.bias_table(audit.selection_bias(column, **bias)))
+        if curve:
+            print_table(tables.curve_table(audit.recall_curve()))
     typer.echo("In parentheses: 95% intervals.")

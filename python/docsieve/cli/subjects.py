@@ -54,7 +54,8 @@ def revise(
         list[str] | None, Option(help="A relevant text. These replace the codebook's examples.")
     ] = None,
     new_meaning: Annotated[
-        bool | None, Option(help="Whether the codebook's change alters what counts as relevant.")
+        bool | None,
+        Option(help="Whether this change, or alone the last one, alters what counts as relevant."),
     ] = None,
     passages: Passages = None,
 ) -> None:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -31,9 +31,15 @@ FIGURES_ONLY = Message(
     "with {compare()} or {transfer()}.",
 )
 _WAIT_SECONDS = 60
+_CHECKED_WHOLE = 32 * 2**20  # bytes; of a larger study, opening checks only the label log's pages
+_TORN = (
+    "A study that is copied or synced while it is being written is whole only with its "
+    "study.sqlite-journal. Open the original once, close it and copy its folder again, or restore "
+    "an earlier copy."
+)
 _REMEDIES = {
     sqlite3.SQLITE_NOTADB: DAMAGED,
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
+    sqlite3.SQLITE_CORRUPT: f"The file is damaged. {_TORN}",
     sqlite3.SQLITE_BUSY: "Another program holds it, such as one that syncs the folder or browses "
     "databases. Close that and try again; stored work is kept.",
 }
@@ -55,17 +61,39 @@ def address(file: PurePath, mode: str) -> str:
     return f"file://{quote(os.fsencode(rooted), safe='/:')}?mode={mode}"
 
 
-@cache
-def _warn_of_conflict(copy: Path) -> None:
+def _conflict(copy: Path) -> Message:
     cause = (
-        f"{copy} shows that the study was changed on two machines at once, in a synced folder. "
-        "The labels given on one of them may be in that file alone."
+        f"{copy.name} lies beside the study. A synced folder leaves such a file when a study is "
+        "changed on two machines at once, and the labels given on one may be in that file alone."
     )
     remedy = (
         "Move it to a new folder as study.sqlite, export its labels, and give them to "
-        "{add_labels()} here. Work on one machine at a time, or hand out sheets."
+        "{add_labels()} here. Work on one machine at a time, or hand out sheets. If it is a backup "
+        "of your own, keep it in another folder."
     )
-    say(Message(cause, remedy, "conflicted_copy"))
+    return Message(cause, remedy, "conflicted_copy")
+
+
+@cache
+def _say_once(folder: Path, note: Message) -> None:
+    say(note)
+
+
+@contextmanager
+def _copying(study: Path, folder: Path) -> Iterator[None]:
+    """Blame a failure to write a temporary copy on the folder that was to hold it."""
+    unwritable = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        if isinstance(error, sqlite3.Error) and error.sqlite_errorcode & 0xFF not in unwritable:
+            raise
+        raise StudyError(
+            f"Cannot write a temporary copy of {study} in {folder}: {error}.",
+            "The study is unharmed. Make room there, or name another temporary folder in the "
+            "environment variable TMPDIR.",
+            kind="temporary_folder",
+        ) from error
 
 
 class Study:
@@ -96,16 +124,41 @@ class Study:
             )
         self._address = address(self.file.resolve(), "rw")
         self._check_format()
-        for copy in self.file.parent.glob("study*[Cc]onflict*.sqlite"):  # Dropbox, Nextcloud
-            _warn_of_conflict(copy)
+        for note in self.conflicts():
+            _say_once(self.folder, note)
         self._is_archive = is_zipped(folder)
+
+    def conflicts(self) -> list[Message]:
+        """A note on each rival copy that a synced folder has left beside the study.
+
+        The services all add to the name's stem, but not all say "conflict": OneDrive adds the
+        computer's name, and iCloud and Google Drive a number.
+        """
+        return [_conflict(copy) for copy in sorted(self.file.parent.glob("study?*.sqlite"))]
+
+    def _check_whole(self, connection: sqlite3.Connection) -> None:
+        """Refuse a half-written file. Within a read, so that no writer is at work on it."""
+        ((n_pages, page_size),) = connection.execute(
+            "SELECT * FROM pragma_page_count, pragma_page_size"
+        ).fetchall()
+        size = self.file.stat().st_size
+        scopes = [""] if size <= _CHECKED_WHOLE else ["(actions)", "(labels)"]
+        connection.execute("PRAGMA ignore_check_constraints = ON")  # they may be a stranger's SQL
+        checks = (f"PRAGMA quick_check{scope}" for scope in scopes)
+        # A large write reaches the file before its commit records the new number of pages.
+        is_cut_short = size > n_pages * page_size
+        if is_cut_short or any(connection.execute(one).fetchall() != [("ok",)] for one in checks):
+            raise StudyError(f"{self.file} is damaged, or only half written.", _TORN, "damaged")
 
     def _check_format(self) -> None:
         with self._connect() as connection:
+            connection.execute("BEGIN")
             application, version, n_tables = connection.execute(
                 "SELECT *, (SELECT count(*) FROM sqlite_master) "
                 "FROM pragma_application_id, pragma_user_version"
             ).fetchone()
+            if application == APPLICATION_ID and version <= FORMAT_VERSION:
+                self._check_whole(connection)
         if n_tables and application != APPLICATION_ID:
             raise StudyError(f"{self.file} is not a docsieve study. Name another folder.")
         if version > FORMAT_VERSION:
@@ -132,6 +185,7 @@ class Study:
                 connection.execute("PRAGMA synchronous = EXTRA")  # a commit survives a power cut
                 connection.execute("PRAGMA fullfsync = ON")  # without it, not on a Mac
                 connection.execute("PRAGMA trusted_schema = OFF")
+                connection.execute("PRAGMA temp_store = MEMORY")  # sorts need no temporary folder
                 yield connection
         except sqlite3.DatabaseError as error:
             remedy = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _USUAL_REMEDY)
@@ -149,8 +203,8 @@ class Study:
 
     def copy_to(self, folder: Path) -> "Study":
         """The study as it is at this moment, in a new folder, with no trace of deleted rows."""
-        folder.mkdir()
-        with self._connect() as connection:
+        with self._connect() as connection, _copying(self.folder, folder):
+            folder.mkdir()
             connection.execute("VACUUM INTO ?", [str(folder / FILE_NAME)])
         return Study(folder)
 
@@ -240,10 +294,11 @@ def _migrated_copy(file: Path) -> Path:
     """A read-only study in the current format, for as long as this process runs."""
     key = file.resolve(), file.stat().st_mtime_ns
     if key not in _copies:
-        scratch = TemporaryDirectory(prefix="docsieve-")
-        copy = shutil.copyfile(file, Path(scratch.name, FILE_NAME))
-        with closing(sqlite3.connect(copy)) as connection, connection:
-            migrate(connection)
+        with _copying(file.parent, Path(gettempdir())):
+            scratch = TemporaryDirectory(prefix="docsieve-")
+            copy = shutil.copyfile(file, Path(scratch.name, FILE_NAME))
+            with closing(sqlite3.connect(copy)) as connection, connection:
+                migrate(connection)
         _copies[key] = scratch
     return Path(_copies[key].name, FILE_NAME).resolve()
 

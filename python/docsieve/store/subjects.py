@@ -41,16 +41,19 @@ class SubjectStore:
         with self.study.transaction() as connection:
             connection.execute("UPDATE subjects SET name = ? WHERE subject = ?", (name, subject))
 
-    def revise(self, subject: int, changes: Mapping[str, Any]) -> None:
-        """Change some settings. A change to what coders go by starts a version of the codebook."""
+    def revise(
+        self, subject: int, changes: Mapping[str, Any], new_meaning: bool | None = None
+    ) -> None:
+        """Change some settings. A change to what coders go by starts a version of the codebook,
+        and so does any other change that brings a ``new_meaning``."""
         with self.study.transaction() as connection:
             select = "SELECT settings FROM subjects WHERE subject = ?"
             before = from_json(connection.execute(select, [subject]).fetchone()[0])
             after = before | dict(changes)
             update = "UPDATE subjects SET settings = ? WHERE subject = ?"
             connection.execute(update, (json.dumps(after), subject))
-            if _codebook(after) != _codebook(before):
-                _insert_codebook(connection, subject, after)
+            if _codebook(after) != _codebook(before) or (new_meaning and after != before):
+                _insert_codebook(connection, subject, after, new_meaning)
 
     def codebooks(self, subject: int) -> pd.DataFrame:
         """``version``, ``time``, ``entries`` and ``new_meaning``, from the first version on."""
@@ -79,10 +82,13 @@ def _codebook(settings: Mapping[str, Any]) -> str:
 
 
 def _insert_codebook(
-    connection: sqlite3.Connection, subject: int, settings: Mapping[str, Any]
+    connection: sqlite3.Connection,
+    subject: int,
+    settings: Mapping[str, Any],
+    new_meaning: bool | None = None,
 ) -> None:
     version = f"ifnull({CODEBOOK_VERSION}, 0) + 1"
     connection.execute(
-        f"INSERT INTO codebooks VALUES (:subject, {version}, :time, :entries, NULL)",
-        {"subject": subject, "time": now(), "entries": _codebook(settings)},
+        f"INSERT INTO codebooks VALUES (:subject, {version}, :time, :entries, :new)",
+        {"subject": subject, "time": now(), "entries": _codebook(settings), "new": new_meaning},
     )

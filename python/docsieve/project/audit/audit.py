@@ -1,6 +1,8 @@
 """`Audit`: a random sample with its design and every reading, which scores retrievals."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ import pandas as pd
 
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
-from docsieve.progress import say
+from docsieve.progress import Watcher, watched
 from docsieve.project.audit import findings
 from docsieve.project.audit import notes as audit_notes
 from docsieve.project.audit.bias import selection_bias
@@ -26,7 +28,7 @@ class Audit:
     """One of a project's audits, with its answers as they stand at each call.
 
     Get one from `Project.audit`. Where the project has several subjects, tables start with a
-    column ``subject``.
+    column ``subject``. Each result shows the `notes`, and keeps them in its ``attrs["notes"]``.
 
     Examples
     --------
@@ -69,9 +71,17 @@ class Audit:
     def _samples(self) -> list[AuditSample]:
         return [AuditSample(subject, self.number) for subject in self._covered()]
 
-    def _stacked(self, table_of: Callable[[AuditSample], pd.DataFrame]) -> pd.DataFrame:
-        tables = {sample.subject: table_of(sample) for sample in self._samples()}
-        return self._subjects().stacked(tables.get)
+    def _result(
+        self,
+        table_of: Callable[[AuditSample], pd.DataFrame],
+        *own_notes: Message | None,
+        retrieval: str | None = None,
+    ) -> pd.DataFrame:
+        """Each subject's table, with what it rests on. Every result is made by this."""
+        subjects, samples = self._subjects(), self._samples()
+        table = subjects.stacked({sample.subject: table_of(sample) for sample in samples}.get)
+        own = [*own_notes, findings.contradiction(table)]
+        return audit_notes.with_notes(table, subjects, samples, own, retrieval)
 
     def _items(self) -> pd.DataFrame:
         subjects = self._subjects()
@@ -145,20 +155,11 @@ class Audit:
     def slips(self) -> pd.DataFrame:
         """``n_reread``, ``n_due``, and the probability that one reading is wrong, as an
         ``estimate`` with a 95% interval ``low`` to ``high``."""
-        return self._stacked(lambda sample: pd.DataFrame([sample.slips()]))
+        return self._result(lambda sample: pd.DataFrame([sample.slips()]))
 
     def notes(self) -> list[Message]:
-        """What a reader of the estimates must know. Each note has a ``kind``."""
-        subjects, samples = self._subjects(), self._samples()
-        each = {sample.subject: audit_notes.notes(sample) for sample in samples}
-        shared = [
-            note for note in each[samples[0].subject] if all(note in n for n in each.values())
-        ]
-        notes = list(shared)
-        for subject in subjects:
-            own = each.get(subject, [_NOT_COVERED])
-            notes += [subjects.about(subject, note) for note in own if note not in shared]
-        return notes
+        """What every result of this audit rests on. Each note has a ``kind``."""
+        return audit_notes.notes(self._subjects(), self._samples())
 
     def summary(self) -> dict[str, Any]:
         """Its ``number``, counts of documents, the relevant ``found`` ids, and its ``notes``."""
@@ -185,17 +186,16 @@ class Audit:
 
         It shows the audit's ``notes`` too, unless they are turned off.
         """
-        for note in self.notes() if notes else []:
-            say(note)
-        return self._stacked(AuditSample.estimates)
+        with nullcontext() if notes else watched(Watcher()):
+            return self._result(AuditSample.estimates)
 
     def differences(self) -> pd.DataFrame:
         """Paired differences, ``first`` less ``second``, with 95% intervals."""
-        return self._stacked(AuditSample.differences)
+        return self._result(AuditSample.differences)
 
     def missed(self, retrieval: str = "learner") -> pd.DataFrame:
         """The audit's relevant documents that a retrieval lacks: ``doc_id`` and ``text``."""
-        return self._stacked(lambda sample: sample.missed(retrieval))
+        return self._result(lambda sample: sample.missed(retrieval), retrieval=retrieval)
 
     def selection_bias(
         self,
@@ -210,9 +210,15 @@ class Audit:
 
         Dates are grouped by year, or by a ``period`` as in `prevalence` if there are 20 at most.
         """
-        return self._stacked(
-            lambda sample: selection_bias(sample, by, retrieval, period, date_order)
-        )
+
+        def table_of(sample: AuditSample) -> pd.DataFrame:
+            if sample.scoring(retrieval)[0] is None:
+                why = audit_notes.unscorable(sample, retrieval)
+                remedy = "Draw a new audit with {draw_audit()} and {new=True}."
+                raise InputError(why.cause, remedy, why.kind, **why.fields)
+            return selection_bias(sample, by, retrieval, period, date_order)
+
+        return self._result(table_of, retrieval=retrieval)
 
     def prevalence(
         self,
@@ -240,9 +246,8 @@ class Audit:
         documents, ``n_retrieved``, ``n_relevant``, ``n_low`` and ``n_high``.
         """
         groups = groups_of(self._column(by), period, date_order)
-        table = self._stacked(lambda sample: findings.prevalence_table(sample, groups, retrieval))
-        findings.say_notes(table, groups.note, self.notes())
-        return table
+        table_of = partial(findings.prevalence_table, groups=groups, retrieval=retrieval)
+        return self._result(table_of, groups.note, retrieval=retrieval)
 
     def contrast(
         self,
@@ -267,9 +272,8 @@ class Audit:
         difference in the columns that `prevalence` has for a share. `sentence` puts it in words.
         """
         sides = sides_of(self._column(by), first, second, at, date_order)
-        table = self._stacked(lambda sample: findings.contrast_table(sample, sides, retrieval))
-        findings.say_notes(table, sides.note, self.notes())
-        return table
+        table_of = partial(findings.contrast_table, sides=sides, retrieval=retrieval)
+        return self._result(table_of, sides.note, retrieval=retrieval)
 
     def side_by_side(
         self,
@@ -292,9 +296,7 @@ class Audit:
         corrected as an ``estimate`` with a 95% interval ``low`` to ``high``.
         """
         sides = None if by is None else sides_of(self._column(by), first, second, at, date_order)
-        for note in filter(None, [*self.notes(), sides and sides.note]):
-            say(note)
-        return self._stacked(lambda sample: side_by_side(sample, sides))
+        return self._result(partial(side_by_side, sides=sides), sides.note if sides else None)
 
     def _column(self, name: str) -> pd.Series:
         subject = self._subjects().first
@@ -306,14 +308,7 @@ class Audit:
 
         Each interval holds for its own row. To choose a row by its recall, use `Project.retrieve`.
         """
-        return self._stacked(_recall_curve)
-
-
-_NOT_COVERED = Message(
-    "This audit was not drawn for this subject.",
-    "Draw one that is, with {draw_audit()} and {new=True}.",
-    kind="subject_not_audited",
-)
+        return self._result(_recall_curve)
 
 
 def _recall_curve(sample: AuditSample) -> pd.DataFrame:

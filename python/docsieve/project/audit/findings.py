@@ -5,14 +5,10 @@ import pandas as pd
 
 from docsieve.errors import listing
 from docsieve.messages import Message
-from docsieve.progress import say
 from docsieve.project.audit.groups import Groups, Sides
 from docsieve.project.audit.sample import AuditSample
 from docsieve.stats.audit.contrast import FIRST, SECOND, contrast
 from docsieve.stats.audit.prevalence import count_by_group
-
-# The kinds of an audit's notes that bear on findings. The others are about retrievals.
-_NOTE_KINDS = {"open_answers", "mostly_open", "documents_added", "rereading_due"}
 
 _SHARES = ["estimate", "low", "high", "model_low", "model_high"]
 _BY_THE_MODEL = ["estimate", "model_low", "model_high"]
@@ -60,17 +56,11 @@ def contrast_table(sample: AuditSample, sides: Sides, retrieval: str) -> pd.Data
     return _withheld(sample, pd.DataFrame([row]))
 
 
-def say_notes(table: pd.DataFrame, on_groups: Message | None, on_audit: list[Message]) -> None:
-    """Show what a reader of either table must know."""
-    on_audit = [note for note in on_audit if note.kind in _NOTE_KINDS]
-    for note in filter(None, [*on_audit, on_groups, _contradiction(table)]):
-        say(note)
-
-
-def _contradiction(table: pd.DataFrame) -> Message | None:
-    rows = table[table["contradicted"]]
-    if rows.empty:
+def contradiction(table: pd.DataFrame) -> Message | None:
+    """The note on a table's rows that are ``contradicted``, if it has any."""
+    if "contradicted" not in table or not table["contradicted"].any():
         return None
+    rows = table[table["contradicted"]]
     names = rows["group"] if "group" in rows else rows["first"] + " or " + rows["second"]
     names = names.astype("string").fillna("(missing)")
     if "subject" in rows:

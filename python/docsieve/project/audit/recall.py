@@ -6,9 +6,8 @@ import pandas as pd
 
 from docsieve.errors import InputError
 from docsieve.messages import Message
-from docsieve.progress import say
 from docsieve.project.audit.audit import latest_audit
-from docsieve.project.audit.notes import notes
+from docsieve.project.audit.notes import latest_samples, with_notes
 from docsieve.project.audit.sample import AuditSample
 from docsieve.project.retrieval.retrievals import FOR_RECALL, LEARNER, learner_is_behind, store
 from docsieve.project.state.subject import Subjects
@@ -48,7 +47,7 @@ def retrieve_for_recall(
     name = name or f"recall-{recall:g}"
     samples = [AuditSample(subject, latest_audit(subject)) for subject in subjects]
     choices = [_choose(subjects, sample, recall, level) for sample in samples]
-    tables = {}
+    tables, own_notes = {}, []
     for sample, choice in zip(samples, choices, strict=True):
         audit, subject = sample.audit, sample.subject
         relevant = selection(audit, sample.score, choice.cutoff)
@@ -59,12 +58,10 @@ def retrieve_for_recall(
         store(subject, name, FOR_RECALL, table.assign(used=used), about)
         labels = subject.present_labels()
         tables[subject] = table.assign(relevant=subject.documents.overruled(relevant, labels))
-        for note in notes(sample):
-            if note.kind in ("rereading_due", "unattested_labels"):
-                say(subjects.about(subject, note))
         if _learner_has_changed(sample):
-            say(subjects.about(subject, _AS_AUDITED))
-    return subjects.stacked(tables.get)
+            own_notes.append(subjects.about(subject, _AS_AUDITED))
+    selected = subjects.stacked(tables.get)
+    return with_notes(selected, subjects, latest_samples(subjects), own_notes, name)
 
 
 def _learner_has_changed(sample: AuditSample) -> bool:

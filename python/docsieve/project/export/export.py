@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from docsieve.corpus.writers import write_table
 from docsieve.messages import Message
-from docsieve.progress import say
+from docsieve.project.audit.notes import latest_samples, with_notes
 from docsieve.project.audit.sample import AuditSample
 from docsieve.project.export.inputs import is_earlier_export
-from docsieve.project.retrieval.retrievals import outdated, outdated_note
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.stats.audit.intervals import KNOWN
 
@@ -21,11 +21,13 @@ def export_table(
     """A row per document; ``docs/projects.md`` lists the columns."""
     documents = subjects.first.documents.table().set_index("doc_id")
     columns, relevant = {"text": documents.pop("text")}, pd.Series(False, documents.index)
-    # A subject that was added lately has no retrieval, and must not hold up the others.
-    frozen = [subject for subject in subjects if retrieval in subject.retrievals.names()]
-    for subject in frozen or subjects:
-        own = _columns(subject, retrieval)
-        if explain:
+    unfrozen = [subject for subject in subjects if retrieval not in subject.retrievals.names()]
+    if len(unfrozen) == len(subjects.chosen):
+        subjects.first.retrievals.table(retrieval)  # refuses its name
+    samples = {sample.subject: sample for sample in latest_samples(subjects)}
+    for subject in subjects:
+        own = _columns(subject, retrieval, samples.get(subject))
+        if explain and subject not in unfrozen:
             from docsieve.project.retrieval.explaining import explain_frozen  # slow to import
 
             wanted = own["relevant"].fillna(False) | (not relevant_only)
@@ -35,17 +37,29 @@ def export_table(
         relevant |= own["relevant"].fillna(False)
     metadata = documents.rename(columns={name: f"{name}_original" for name in columns})
     table = pd.concat([pd.DataFrame(columns), metadata], axis=1)
-    return (table[relevant] if relevant_only else table).reset_index()
+    table = (table[relevant] if relevant_only else table).reset_index()
+    own_notes = [subjects.about(subject, _not_frozen(retrieval)) for subject in unfrozen]
+    return with_notes(table, subjects, list(samples.values()), own_notes, retrieval)
 
 
-def _columns(subject: Subject, retrieval: str) -> dict[str, pd.Series]:
-    ids = subject.documents.ids
+def _not_frozen(retrieval: str) -> Message:
+    return Message(
+        f"Nothing is frozen as {retrieval}, so only the labels say what is relevant.",
+        "Freeze it with {retrieve()}.",
+        kind="not_frozen",
+        retrieval=retrieval,
+    )
+
+
+def _columns(subject: Subject, retrieval: str, sample: AuditSample | None) -> dict[str, pd.Series]:
+    ids, names = subject.documents.ids, subject.retrievals.names()
 
     def frozen(name: str) -> pd.DataFrame:
         table = subject.retrievals.table(name).astype({"relevant": "boolean"})
         return table.set_index("doc_id").reindex(ids)
 
-    chosen = frozen(retrieval)
+    nothing = pd.DataFrame({"score": np.nan, "relevant": pd.Series(pd.NA, ids, "boolean")})
+    chosen = frozen(retrieval) if retrieval in names else nothing
     label = subject.present_labels().astype("boolean").reindex(ids)
     columns = {
         "relevant": label.fillna(chosen["relevant"]),
@@ -53,9 +67,9 @@ def _columns(subject: Subject, retrieval: str) -> dict[str, pd.Series]:
         "prediction": chosen["relevant"],
         "label": label,
     }
-    if numbers := subject.audits.numbers(subject.number):
-        columns |= dict(audit_design(AuditSample(subject, numbers[-1])).reindex(ids).items())
-    for name in subject.retrievals.names():
+    if sample:
+        columns |= dict(audit_design(sample).reindex(ids).items())
+    for name in names:
         if name != retrieval:
             columns[f"prediction_{name}"] = frozen(name)["relevant"]
     return columns
@@ -78,15 +92,8 @@ def audit_design(sample: AuditSample) -> pd.DataFrame:
 def export(
     subjects: Subjects, path: str | Path, retrieval: str, relevant_only: bool, explain: bool = False
 ) -> Path:
-    """Write `export_table`, and say if the retrieval is out of date."""
-    table = export_table(subjects, retrieval, relevant_only, explain)
-    for subject in subjects:
-        if change := outdated(subject).get(retrieval):
-            say(subjects.about(subject, outdated_note(retrieval, change)))
-        if subject.audits.numbers(subject.number) and not subject.audits_of_this_meaning():
-            cause = "The audit's columns are about the codebook's earlier meaning."
-            say(subjects.about(subject, Message(cause, kind="earlier_meaning")))
-    return write_beside(subjects, table, path)
+    """Write `export_table`."""
+    return write_beside(subjects, export_table(subjects, retrieval, relevant_only, explain), path)
 
 
 def write_beside(subjects: Subjects, table: pd.DataFrame, path: str | Path) -> Path:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from docsieve.errors import InputError
+from docsieve.messages import Message
 from docsieve.progress import Watcher, say, watched
 from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.audit.groups import checked_contrast
@@ -16,6 +17,8 @@ from docsieve.project.state.subject import Subject, Subjects
 
 # Such a column still has its selection bias, so the report goes on without its prevalence.
 _NOT_GROUPS = {"ambiguous_dates", "too_many_groups", "too_many_periods"}
+# Such a retrieval still has its prevalence, and the notes say why it has no selection bias.
+_UNSCORABLE = {"later_meaning", "used_audit"}
 
 
 class Asked(NamedTuple):
@@ -51,9 +54,13 @@ def findings(audit: Audit, asked: Asked) -> Findings:
     """What was asked of an audit."""
     prevalences, biases, contrast = {}, {}, None
     for column in asked.by:
-        biases[column] = audit.selection_bias(
-            column, asked.retrieval, period=asked.period, date_order=asked.date_order
-        )
+        try:
+            biases[column] = audit.selection_bias(
+                column, asked.retrieval, period=asked.period, date_order=asked.date_order
+            )
+        except InputError as error:
+            if error.message.kind not in _UNSCORABLE:
+                raise
         try:
             prevalences[column] = _prevalence(audit, column, asked)
         except InputError as error:
@@ -83,13 +90,13 @@ def reported_tables(subjects: Subjects, asked: Asked) -> dict[str, pd.DataFrame]
     frozen = [subject for subject in subjects if subject.retrievals.names()]
     if frozen and not any(asked.retrieval in subject.retrievals.names() for subject in frozen):
         frozen[0].retrievals.table(asked.retrieval)  # refuses its name
-    parts, watcher = defaultdict(list), Watcher()
-    with watched(watcher):
-        for subject in subjects:
+    parts = defaultdict(list)
+    for subject in subjects:
+        with watched(watcher := Watcher()):
             for name, table in _tables(subject, asked):
                 parts[name].append(_headed(table, subject=subject.name))
-    for note in dict.fromkeys(watcher.notes):
-        say(note)
+        for note in dict.fromkeys(watcher.notes):
+            say(subjects.about(subject, note) if isinstance(note, Message) else note)
     return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
 
 

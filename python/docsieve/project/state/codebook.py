@@ -64,10 +64,17 @@ class Codebook:
         return max((one.version for one in self.versions if one.new_meaning), default=1)
 
     def undecided(self, standing: pd.DataFrame) -> list[int]:
-        """The versions that came after some of these labels, and may have changed the meaning."""
+        """The versions that came after some of these labels, and may have changed the meaning.
+
+        Those before a known change of meaning make no difference to the present one.
+        """
         oldest = standing["codebook"].min()
-        later = (one for one in self.versions if one.version > oldest)
+        later = (one for one in self.versions[self.meaning_since :] if one.version > oldest)
         return [one.version for one in later if one.new_meaning is None]
+
+    def n_earlier(self, standing: pd.DataFrame) -> int:
+        """The number of documents with one of these labels from before the meaning changed."""
+        return standing.loc[standing["meaning"] < self.meaning_since, "doc_id"].nunique()
 
     def changed_words(self, since: int) -> str:
         """The words that were added or taken away between that version and the latest."""
@@ -104,8 +111,8 @@ def _words(version: Version) -> Iterator[str]:
 def meaning_question(version: int) -> Message:
     """What is asked after a change to a codebook under which labels were given."""
     return Message(
-        f"The codebook is now at version {version}. Has the meaning changed, so that some earlier "
-        "labels would be different, or only the wording?",
+        f"The codebook was revised in version {version}. Has the meaning changed, so that some "
+        "earlier labels would be different, or only the wording?",
         "Say which with {revise()} and {new_meaning=True} or {new_meaning=False}.",
         kind="codebook",
         version=version,

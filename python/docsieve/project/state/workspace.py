@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from docsieve.errors import InputError, QueryError
+from docsieve.messages import Message
 from docsieve.methods.query.stored import project_query
 from docsieve.progress import say
 from docsieve.project.state.codebook import meaning_changed, meaning_question
@@ -20,7 +21,13 @@ from docsieve.project.state.settings import (
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.store.project import ProjectStore
 from docsieve.store.study import Study
-from docsieve.store.subjects import SubjectStore
+from docsieve.store.subjects import IN_CODEBOOK, SubjectStore
+
+_NOTHING_TO_DESCRIBE = Message(
+    "Neither the codebook nor the keywords changed, so no change of meaning was recorded.",
+    "Give {new_meaning=True} together with the change that brings it.",
+    kind="meaning_unchanged",
+)
 
 
 class Workspace:
@@ -62,7 +69,10 @@ class Workspace:
         self._stored_subjects.add(name, subject_settings(settings))
 
     def revise(self, subjects: Subjects, given: Mapping[str, Any]) -> None:
-        """Change the settings, or the ``name``, that are not None; none unless all are valid."""
+        """Change the settings, or the ``name``, that are not None; none unless all are valid.
+
+        ``new_meaning`` describes these changes. Given alone, it is about those made before.
+        """
         changes = {name: value for name, value in given.items() if value is not None}
         shared = {name: changes[name] for name in ProjectSettings.model_fields if name in changes}
         own = {name: changes[name] for name in SubjectSettings.model_fields if name in changes}
@@ -71,6 +81,9 @@ class Workspace:
             raise InputError(f"must be true or false; got {new_meaning!r}.", argument="new_meaning")
         if set(changes) - {*shared, "instructions"} or (new_meaning and not changes):
             subjects.only()
+        if new_meaning is not None and not changes:
+            self._answer(subjects, new_meaning)
+            return
         checked = project_settings(self.store.settings() | shared) | subject_settings(own)
         if "name" in changes:
             others = self.subjects().names
@@ -89,19 +102,41 @@ class Workspace:
         new_meaning: bool | None,
     ) -> None:
         before = subject.codebook.version
-        self._stored_subjects.revise(subject.number, changes)
-        codebook, standing = subject.codebook, subject.standing()
-        undecided = codebook.undecided(standing)
+        self._stored_subjects.revise(subject.number, changes, new_meaning)
+        codebook = subject.codebook
+        is_new = codebook.version > before
         if new_meaning is None:
-            if undecided and codebook.version > before:
+            if is_new and codebook.undecided(subject.standing()):
                 say(subjects.about(subject, meaning_question(codebook.version)))
             return
-        # With nothing undecided, the answer corrects the last one.
-        versions = undecided or [one.version for one in codebook.versions[1:][-1:]]
-        self._stored_subjects.set_new_meaning(subject.number, versions, new_meaning)
-        earlier = subject.standing().query(f"meaning < {subject.codebook.meaning_since}")
-        if new_meaning and len(earlier):
-            say(subjects.about(subject, meaning_changed(earlier["doc_id"].nunique())))
+        # The call that made the latest version, repeated with the answer that it lacked.
+        is_repeated = not is_new and before > 1 and bool(set(changes) & set(IN_CODEBOOK))
+        if is_repeated and codebook.latest.new_meaning is None:
+            self._stored_subjects.set_new_meaning(subject.number, [before], new_meaning)
+        if new_meaning:
+            is_recorded = (is_new or is_repeated) and subject.codebook.latest.new_meaning
+            _say_new_meaning(subjects, subject, bool(is_recorded))
+
+    def _answer(self, subjects: Subjects, new_meaning: bool) -> None:
+        """Answer the open questions; if there is none, correct what was said of the last change."""
+        versions = {one: one.codebook.undecided(one.standing()) for one in subjects}
+        if not any(versions.values()):
+            if any(one.codebook.latest.new_meaning for one in subjects):
+                subjects.only()
+            versions = {
+                one: [v.version for v in one.codebook.versions[1:][-1:]] for one in subjects
+            }
+        for subject, own in versions.items():
+            self._stored_subjects.set_new_meaning(subject.number, own, new_meaning)
+            if new_meaning:
+                _say_new_meaning(subjects, subject, bool(own))
+
+
+def _say_new_meaning(subjects: Subjects, subject: Subject, is_recorded: bool) -> None:
+    if not is_recorded:
+        say(subjects.about(subject, _NOTHING_TO_DESCRIBE))
+    elif n_earlier := subject.codebook.n_earlier(subject.standing()):
+        say(subjects.about(subject, meaning_changed(n_earlier)))
 
 
 def subjects_of(folder: Path, names: Collection[str]) -> Subjects:

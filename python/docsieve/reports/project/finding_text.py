@@ -14,6 +14,8 @@ HOW_TO_READ = (
 def sentence(contrast: pd.DataFrame, about: str | None = None) -> str:
     """`Audit.contrast` as a sentence for a paper, or one for each subject.
 
+    Whatever limits it follows, such as an unfinished audit or an earlier meaning of the codebook.
+
     Parameters
     ----------
     about : the subject in your own words, such as ``"floods"``.
@@ -29,7 +31,8 @@ def sentence(contrast: pd.DataFrame, about: str | None = None) -> str:
     """
     if not isinstance(contrast, pd.DataFrame) or "n_first" not in contrast:
         raise InputError("A sentence is made of a contrast.", "Get one from {contrast()}.")
-    return " ".join(_sentence(row, about or row.get("subject")) for _, row in contrast.iterrows())
+    sentences = [_sentence(row, about or row.get("subject")) for _, row in contrast.iterrows()]
+    return " ".join([*sentences, *contrast.attrs.get("caveats", [])])
 
 
 def _sentence(row: pd.Series, about: str | None) -> str:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import counted
 from docsieve.methods import registry
+from docsieve.project.audit.notes import caveats
 from docsieve.project.project import Project
 from docsieve.project.retrieval.retrievals import FOR_RECALL
 from docsieve.reports.tables import with_interval
@@ -35,21 +35,8 @@ def methods_paragraph(project: Project, retrieval: str, estimates: pd.DataFrame 
         f"{audit['n_drawn']:,} of the {audit['n_unlabelled']:,} unlabelled documents, with known "
         "inclusion probabilities, to be labelled in random order and blind to the predictions."
     )
-    if audit["n_open"]:
-        sentences.append(
-            f"Of these, {audit['n_open']:,} have no firm label; the intervals allow for that."
-        )
-    sentences += _rereading(project.audit().slips().iloc[0], audit["n_due"])
-    if any(note.kind == "unattested_labels" for note in audit["notes"]):
-        sentences.append("Some labels were imported with no record of who gave them.")
-    withdrawn = [note.fields for note in audit["notes"] if note.kind == "recall_not_shown"]
-    if any(fields["retrieval"] == retrieval for fields in withdrawn):
-        sentences.append("The audit's answers have changed since, and no longer show that recall.")
-    if audit["n_documents"] != len(project):
-        sentences.append(
-            f"The estimates cover only the {audit['n_documents']:,} documents that the corpus had "
-            "when the sample was drawn."
-        )
+    sentences += _rereading(project.audit().slips().iloc[0])
+    sentences += caveats(audit["notes"], retrieval)
     rows = estimates[estimates["retrieval"] == retrieval].set_index("measure")
     if np.isnan(rows.loc["recall", "estimate"]):
         return " ".join([*sentences, "This audit gives no estimate for this retrieval."])
@@ -74,15 +61,12 @@ def _method(about: pd.Series) -> str:
     )
 
 
-def _rereading(slips: pd.Series, n_due: int) -> list[str]:
-    sentences = []
-    if slips["n_reread"]:
-        sentences.append(
-            "Answers that carried much weight, mixed with a random share of the rest, were read "
-            f"again ({slips['n_reread']:,.0f} documents) and decided by majority; an estimated "
-            f"{slips['estimate']:.1%} of single readings were slips ({slips['low']:.1%} to "
-            f"{slips['high']:.1%})."
-        )
-    if n_due:
-        sentences.append(f"Another reading is still due for {counted(n_due, 'answer')}.")
-    return sentences
+def _rereading(slips: pd.Series) -> list[str]:
+    if not slips["n_reread"]:
+        return []
+    return [
+        "Answers that carried much weight, mixed with a random share of the rest, were read "
+        f"again ({slips['n_reread']:,.0f} documents) and decided by majority; an estimated "
+        f"{slips['estimate']:.1%} of single readings were slips ({slips['low']:.1%} to "
+        f"{slips['high']:.1%})."
+    ]

@@ -14,9 +14,11 @@ from plotly.offline import get_plotlyjs
 from docsieve import __version__
 from docsieve.corpus.replacing import replacing
 from docsieve.errors import InputError
+from docsieve.project.audit.notes import notes, said_once
 from docsieve.project.export.reported import Asked
 from docsieve.project.project import Project
 from docsieve.project.retrieval.retrievals import FOR_RECALL
+from docsieve.project.state.workspace import subjects_of
 from docsieve.reports.project.audit_figures import audit_intervals, recall_curve
 from docsieve.reports.project.methods_paragraph import methods_paragraph
 from docsieve.reports.project.report_findings import finding_parts
@@ -88,6 +90,7 @@ def _is_report(file: Path) -> bool:
         return b": retrieval report</title>" in page.read(2000)
 
 
+@said_once()
 def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
     """The parts about one subject. ``tag`` keeps its figures' ids apart from the others'."""
     retrieval = asked.retrieval
@@ -95,11 +98,13 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
     retrievals = project.retrievals().set_index("name")
     audit = project.audit_summary()
     estimates = project.estimate() if audit else None
+    listed = audit["notes"] if audit else notes(subjects_of(project.folder, project.subjects()), [])
     found = finding_parts(project.audit(), asked) if audit else {"sentences": []}
     paragraph = [methods_paragraph(project, retrieval, estimates), *found["sentences"]]
     parts: dict[str, Any] = {
         **found,
         "audit": audit,
+        "notes": listed,
         "paragraph": " ".join(paragraph),
         "codebook": instructions(project),
         "codebook_history": codebook_table(project.codebook()),

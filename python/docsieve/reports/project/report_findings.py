@@ -26,6 +26,7 @@ def finding_parts(audit: Audit, asked: Asked) -> dict[str, Any]:
     columns = dict.fromkeys([*found.prevalences, *contrasted])
     sentences = [_METHOD.format(columns=" and by ".join(columns))] if columns else []
     if found.contrast is not None:
+        found.contrast.attrs.clear()  # the methods paragraph has given the caveats
         sentences.append(sentence(found.contrast))
     shown_above = audit.notes()
     return {
