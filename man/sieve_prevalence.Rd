@@ -79,13 +79,15 @@ that suits their range is chosen if none is given.}
 documents \code{as_retrieved} and as an \code{estimate}, with both intervals; and the same as numbers of
 documents. A period is named by its first day. Documents without a value are the group \code{NA}.
 \item \code{sieve_contrast()}: the share in \code{first} less that in \code{second}, in the same columns.
-\item \code{sieve_sentence()}: a contrast in words for a paper.
+\item \code{sieve_sentence()}: a contrast in words for a paper, followed by whatever limits it, such as an
+unfinished audit or an earlier meaning of the codebook.
 \item \code{sieve_contrast_widths()}: the width to expect of a contrast's interval, after drawing each
 number of documents as usual or for that contrast. Draw them with
 \code{sieve_draw_audit(project, n, contrast = list(by = "outlet", first = "coast"))}.
 }
 
-The first two have an \code{autoplot()} method.
+The first two have an \code{autoplot()} method, and keep the notes that they show in the attribute
+\code{notes}.
 }
 \description{
 The share of relevant documents in each group or period, and the difference between two,

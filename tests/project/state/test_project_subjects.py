@@ -152,7 +152,7 @@ def test_a_later_subject_takes_no_reading_for_a_no(project, truth):
     assert project["health"].labels().empty
     pd.testing.assert_frame_equal(project.estimate(), before)
     assert "subject_not_audited" in [note.kind for note in project.audit().notes()]
-    assert "relevant_health" not in project.to_pandas()
+    assert project.to_pandas()["prediction_health"].isna().all()
 
     read(project, project.next_batch(30), truth)
     read(project, project.draw_audit(900, new=True), truth)
