@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from docsieve.methods import registry
-from docsieve.project.audit.notes import caveats
 from docsieve.project.project import Project
 from docsieve.project.retrieval.retrievals import FOR_RECALL
 from docsieve.reports.tables import with_interval
@@ -36,7 +35,6 @@ def methods_paragraph(project: Project, retrieval: str, estimates: pd.DataFrame 
         "inclusion probabilities, to be labelled in random order and blind to the predictions."
     )
     sentences += _rereading(project.audit().slips().iloc[0])
-    sentences += caveats(audit["notes"], retrieval)
     rows = estimates[estimates["retrieval"] == retrieval].set_index("measure")
     if np.isnan(rows.loc["recall", "estimate"]):
         return " ".join([*sentences, "This audit gives no estimate for this retrieval."])

@@ -4,6 +4,7 @@ from typing import Any
 
 from docsieve.progress import Watcher, watched
 from docsieve.project.audit.audit import Audit
+from docsieve.project.audit.notes import caveats
 from docsieve.project.export.reported import Asked, findings
 from docsieve.reports.project.audit_figures import bias_by_group
 from docsieve.reports.project.finding_figures import prevalence_by_group
@@ -25,10 +26,11 @@ def finding_parts(audit: Audit, asked: Asked) -> dict[str, Any]:
     contrasted = asked.columns[len(asked.by) :]
     columns = dict.fromkeys([*found.prevalences, *contrasted])
     sentences = [_METHOD.format(columns=" and by ".join(columns))] if columns else []
-    if found.contrast is not None:
-        found.contrast.attrs.clear()  # the methods paragraph has given the caveats
-        sentences.append(sentence(found.contrast))
     shown_above = audit.notes()
+    if found.contrast is None:
+        sentences += caveats(shown_above, asked.retrieval)
+    else:
+        sentences.append(sentence(found.contrast))  # which ends in the caveats
     return {
         "sentences": sentences,
         "finding_notes": [note for note in dict.fromkeys(watcher.notes) if note not in shown_above],
