@@ -1,13 +1,13 @@
 """Writing a file whole or not at all, and never over one that docsieve did not make."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from docsieve.errors import InputError
+from docsieve.scratch import draft_folder
 
 CHECKSUMS = "SHA256SUMS"
 
@@ -20,7 +20,6 @@ def replacing(path: Path, is_earlier: Callable[[Path], bool] | None = None) -> I
     earlier output. Names say nothing: a corpus may have been renamed, or reached through a link.
     """
     target = Path(os.path.realpath(path))  # a link stays a link
-    draft = target.with_name(f".draft-{secrets.token_hex(6)}{path.suffix}")
     try:
         if target.exists() and not _may_replace(target, is_earlier):
             raise InputError(
@@ -29,20 +28,20 @@ def replacing(path: Path, is_earlier: Callable[[Path], bool] | None = None) -> I
                 kind="file_in_the_way",
                 path=str(path),
             )
-        yield draft
-        with draft.open("r+b") as written:  # Windows flushes only what is open for writing
-            os.fsync(written.fileno())
-        with suppress(OSError):  # there may be no earlier file, and some disks have no modes
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with draft_folder(target.parent) as folder:
+            # A dot keeps it from those who read a whole folder.
+            draft = folder / f".draft{path.suffix}"
+            yield draft
+            with draft.open("r+b") as written:  # Windows flushes only what is open for writing
+                os.fsync(written.fileno())
+            with suppress(OSError):  # there may be no earlier file, and some disks have no modes
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Check that its folder exists, that "
             "the disk has room, and that no other program has it open."
         ) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _may_replace(file: Path, is_earlier: Callable[[Path], bool] | None) -> bool:

@@ -8,6 +8,7 @@ import hashlib
 import re
 import shutil
 import sqlite3
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from typing import IO, Any
 
 from docsieve.corpus.replacing import CHECKSUMS
 from docsieve.errors import StudyError
+from docsieve.scratch import writing_scratch
 
 _FIRST_STUDY_FORMAT = 3
 _MOST_TO_READ = 64 * 2**20  # bytes of a file that is read into memory
@@ -81,15 +83,15 @@ class Archive:
                 raise StudyError(cause, _AGAIN, "checksum_differs", name=name)
 
     def unpack_study(self, name: str, folder: Path) -> Path:
-        """Copy the SQLite file of this name into a folder."""
+        """Copy the SQLite file of this name into a scratch folder."""
         self.verify(name)
         target = folder / name
-        with self._open(name) as content:
+        with self._open(name) as content, writing_scratch():
             size = self._size(name)
             if size > shutil.disk_usage(folder).free / 2:
                 raise StudyError(
-                    f"{self.path} needs {size / 2**20:,.0f} MB in {folder.parent}, which is over "
-                    "half of what is free there.",
+                    f"{self.path} needs {size / 2**20:,.0f} MB in the folder for temporary files, "
+                    f"{tempfile.gettempdir()}, which is over half of what is free there.",
                     "Make room on that disk.",
                     kind="archive_too_large",
                 )

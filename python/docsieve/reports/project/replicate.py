@@ -2,7 +2,6 @@
 
 import io
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from docsieve.project.export.reported import Asked, reported_tables
 from docsieve.project.project import Project
 from docsieve.project.state.workspace import Workspace
 from docsieve.reports.project.report import write_report
+from docsieve.scratch import scratch_folder
 from docsieve.store.archive import Archive
 from docsieve.store.project import ProjectStore
 from docsieve.store.study import FILE_NAME, Study
@@ -59,8 +59,8 @@ def replicate(archive: str | Path, out: str | Path | None = None) -> pd.DataFram
     for name in source.checksums:
         source.verify(name)
     manifest = _manifest(source)
-    with TemporaryDirectory(prefix="docsieve-", ignore_cleanup_errors=True) as scratch:
-        store = ProjectStore(Study(source.unpack_study(FILE_NAME, Path(scratch))))
+    with scratch_folder() as scratch:
+        store = ProjectStore(Study(source.unpack_study(FILE_NAME, scratch)))
         tables = reported_tables(Workspace(store).subjects(), manifest.report)
         if out is not None:
             title = source.path.resolve().stem
