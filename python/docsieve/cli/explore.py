@@ -24,6 +24,7 @@ def explore(
     browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
 ) -> None:
     """Explore results, or label and audit, in a browser on this machine."""
+    from streamlit import net_util
     from streamlit.web import cli
 
     named = [] if study is None else [own_or_shipped(study)]
@@ -34,6 +35,13 @@ def explore(
     app = next(p for p in (package / "app", package.parents[1] / "app") if (p / "main.py").exists())
     options = {
         "server.address": "127.0.0.1",
+        # Flags outrank the user's own Streamlit settings, which could let other web pages in.
+        "server.enableCORS": True,
+        "server.corsAllowedOrigins": "http://127.0.0.1",
+        "server.enableXsrfProtection": True,
+        "server.xsrfCookieSameSite": "lax",
+        "browser.serverAddress": "127.0.0.1",
+        "global.developmentMode": False,
         "server.maxUploadSize": 1000,
         "server.headless": not (browser and sys.stdout.isatty()),
         "server.showEmailPrompt": False,
@@ -50,6 +58,8 @@ def explore(
     flags = [f"--{name}={value}" for name, value in options.items()]
     # The app reads local files, so a web page must not reach it under a name of its own.
     flags += [f"--server.allowedHosts={host}" for host in ("127.0.0.1", "localhost")]
+    # Streamlit would ask an outside server for this machine's address, and trust pages from there.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
     cli.main(["run", str(app / "main.py"), *flags, "--", *map(str, named)], prog_name="streamlit")
 
 
