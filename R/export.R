@@ -99,9 +99,10 @@ sieve_report <- function(project, path, by = NULL, retrieval = "learner", period
 #' @param project A project from [sieve_project()].
 #' @param path A zip file. `sieve_replicate()` also takes the folder that it was unzipped to.
 #' @param texts `FALSE` leaves out the texts, the coders' notes, the codebook's examples and the
-#'   models. The figures can still be recomputed.
-#' @param columns Without texts, the metadata to keep besides `by`. By default, that is numbers,
-#'   dates and short names that recur.
+#'   models. The figures can still be recomputed. Ids and coders' names become numbers, with a key
+#'   in `NAME-key.csv` beside the archive, which is for you alone.
+#' @param columns Without texts, the metadata to keep besides what the figures use. `"doc_id"` keeps
+#'   the ids, and `"coder"` the coders' names.
 #' @return `sieve_archive()` gives the project, invisibly. `sieve_replicate()` verifies the
 #'   checksums, runs nothing that the archive holds, and says for each `table` of figures whether
 #'   it came out the `same`.

@@ -34,10 +34,11 @@ selection bias.}
 \item{contrast}{The arguments of \code{\link[=sieve_contrast]{sieve_contrast()}} as a list, for the methods paragraph.}
 
 \item{texts}{\code{FALSE} leaves out the texts, the coders' notes, the codebook's examples and the
-models. The figures can still be recomputed.}
+models. The figures can still be recomputed. Ids and coders' names become numbers, with a key
+in \code{NAME-key.csv} beside the archive, which is for you alone.}
 
-\item{columns}{Without texts, the metadata to keep besides \code{by}. By default, that is numbers,
-dates and short names that recur.}
+\item{columns}{Without texts, the metadata to keep besides what the figures use. \code{"doc_id"} keeps
+the ids, and \code{"coder"} the coders' names.}
 
 \item{out}{A folder for the recomputed tables and the report.}
 }

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import streamlit as st
 
-from docsieve.project.export.archive import plain_columns
+from docsieve.project.export.archive import Kept
+from docsieve.project.export.reported import Asked
 from docsieve.project.retrieval.explaining import can_explain
 from docsieve.reports.project.report import report
-from widgets.text import guarded, section, title
+from widgets.downloads import download
+from widgets.text import guarded, notice, section, title
 from workbench.bench import Bench
 from workbench.findings import date_controls, last_seen
 from workbench.retrievals import show_retrievals
@@ -74,21 +75,19 @@ def _archive(bench: Bench, asked: dict[str, Any]) -> None:
     texts = not st.toggle("Leave out the texts")
     options: dict[str, Any] = {"texts": texts}
     if not texts:
-        metadata = bench.project.metadata().set_index("doc_id")
+        metadata = bench.project.metadata()
         options["columns"] = st.multiselect(
-            "Columns to keep", metadata.columns, plain_columns(metadata)
+            "Also keep",
+            Kept.choices(metadata),
+            help="Columns that the report does not use. `doc_id` keeps the ids, and `coder` the "
+            "coders' names.",
         )
-        st.caption("Coders' notes, the codebook's examples and the models are left out too.")
+        used = Asked(asked.get("by", []), asked["retrieval"], None, None, asked.get("contrast"))
+        notice(Kept.of(metadata, used, options["columns"]).describe())
     write = partial(bench.project.archive, **asked, **options)
     _download(bench, "the archive", "replication.zip", write)
 
 
 def _download(bench: Bench, what: str, name: str, write: Callable[[Path], Path]) -> None:
-    def content() -> bytes:
-        with TemporaryDirectory(prefix="docsieve-") as folder:
-            return write(Path(folder) / name).read_bytes()
-
     file_name = f"{bench.project.folder.name}-{name}"
-    st.download_button(
-        f"Download {what}", content, file_name, on_click="ignore", icon=":material/download:"
-    )
+    download(f"Download {what}", file_name, write, beside="Download the key")

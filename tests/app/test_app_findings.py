@@ -49,7 +49,7 @@ def test_the_page_from_a_trend_to_a_planned_contrast(app, page, choose, project)
 
     page.get_by_role("link", name="Export").click()
     page.get_by_text("Leave out the texts").click()
-    expect(page.get_by_text("Columns to keep")).to_be_visible()
+    expect(page.get_by_text("Columns kept: outlet. Ids are numbers")).to_be_visible()
     with page.expect_download() as started:
         page.get_by_role("button", name="Download the archive").click()
     started.value.save_as(archive := project.folder.with_name("replication.zip"))

@@ -36,7 +36,10 @@ test_that("a contrast takes groups, years and dates", {
 test_that("an archive without texts gives the same figures", {
   path <- withr::local_tempfile(fileext = ".zip")
   contrast <- list(by = "date", at = as.Date("2002-06-01"))
-  suppressMessages(sieve_archive(project, path, contrast = contrast, texts = FALSE))
+  suppressMessages(sieve_archive(
+    project, path,
+    contrast = contrast, texts = FALSE, columns = "outlet"
+  ))
   checks <- suppressMessages(sieve_replicate(path))
   expect_true("contrast" %in% checks$table && all(checks$same))
   expect_equal(coef(sieve_regression(sieve_open(path), relevant ~ outlet)), coef(by_outlet))

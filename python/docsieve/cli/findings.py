@@ -120,8 +120,9 @@ def archive(
     columns: Annotated[
         list[str] | None,
         Option(
-            help="With --no-texts, a column to keep; repeat it for each.",
-            show_default="numbers, dates and short names that recur",
+            help="With --no-texts, a column to keep; repeat it for each. doc_id keeps the ids, and "
+            "coder the coders' names.",
+            show_default="only those that the figures use",
         ),
     ] = None,
 ) -> None:

@@ -65,7 +65,8 @@ def whole(project, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def textless(project, tmp_path_factory):
-    return project.archive(tmp_path_factory.mktemp("bare") / "bare.zip", texts=False, **ASKED)
+    path = tmp_path_factory.mktemp("bare") / "bare.zip"
+    return project.archive(path, texts=False, columns="outlet", **ASKED)
 
 
 def members(path):
@@ -131,10 +132,8 @@ def test_no_text_and_no_secret_gets_out(whole, textless, tmp_path):
     assert CANARY.encode() in with_texts
     assert CANARY.encode() not in without
     assert SECRET.encode() not in with_texts + without
-    assert json.loads(members(textless)["manifest.json"])["columns_left_out"] == [
-        "headline",
-        "section",
-    ]
+    kept = json.loads(members(textless)["manifest.json"])["kept"]
+    assert (set(kept["columns"]), kept["named"]) == ({"date", "outlet", "year"}, [])
 
 
 def test_the_plain_tables_stand_on_their_own(project, textless):
@@ -263,4 +262,5 @@ def test_the_shell_writes_and_checks_one_and_runs_no_script(project, tmp_path, m
     repacked("a.zip", "b.zip", {"replicate.py": b"open('ran', 'w')"})
     assert re.search("contrast.*Every figure is as archived", run("replicate", "b.zip"), re.S)
     run("report", "b.zip", "--subject=votes")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.zip", "b.zip", "report.html"]
+    written = sorted(path.name for path in tmp_path.iterdir())
+    assert written == ["a-key.csv", "a.zip", "b.zip", "report.html"]

@@ -5,16 +5,15 @@ import platform
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
 
 from docsieve.corpus.columns import find_column
-from docsieve.corpus.dates import holds_dates
+from docsieve.corpus.corpus import as_names
 from docsieve.corpus.replacing import replacing
-from docsieve.corpus.writers import write_table
+from docsieve.corpus.writers import columns_of, to_csv, write_table
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
 from docsieve.progress import bar, say
@@ -25,9 +24,10 @@ from docsieve.project.labelling.coding import Coding
 from docsieve.project.retrieval import readers, retrievals
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.project.state.workspace import Workspace
+from docsieve.scratch import scratch_folder, writing_scratch
 from docsieve.store.archive import is_archive, zip_folder
 from docsieve.store.project import ProjectStore
-from docsieve.store.redaction import redact_secrets, redact_texts
+from docsieve.store.redaction import CODER, DOC_ID, redact_secrets, redact_texts
 from docsieve.store.study import now
 from docsieve.store.versions import installed_versions
 
@@ -39,9 +39,40 @@ FIGURES = "figures"
 
 # The libraries that recomputing a figure goes through.
 _REQUIRED = ["numpy", "scipy", "pandas", "pyarrow", "dateparser", "scikit-learn"]
-# Text in the metadata is a name, such as an outlet's, if it is this short and it recurs.
-_LONGEST_NAME = 60
-_MOST_WORDS_IN_NAME = 6
+
+
+class Kept(NamedTuple):
+    """What an archive without texts holds: these metadata ``columns``, and those of ``doc_id``
+    and ``coder`` that are ``named`` and so do not become numbers."""
+
+    columns: list[str]
+    named: list[str]
+
+    @classmethod
+    def of(cls, metadata: pd.DataFrame, asked: Asked, columns: Columns) -> "Kept":
+        """What the findings use and what the user has named."""
+        own = metadata.drop(columns=DOC_ID)
+        offered = pd.DataFrame(columns=cls.choices(metadata))
+        used = [find_column(own, "The project", "by", name) for name in asked.columns]
+        named = [find_column(offered, "The project", "columns", name) for name in as_names(columns)]
+        kept = [name for name in own.columns if name in [*used, *named]]
+        return cls(kept, [name for name in (DOC_ID, CODER) if name in named])
+
+    @staticmethod
+    def choices(metadata: pd.DataFrame) -> list[str]:
+        """All that can be named."""
+        return list(dict.fromkeys([*metadata.columns, CODER]))
+
+    def describe(self) -> str:
+        """What a reader of the archive gets to see."""
+        ids = "are kept" if DOC_ID in self.named else "are numbers, in the corpus's order"
+        coders = "are kept" if CODER in self.named else "are numbers"
+        return (
+            f"Columns kept: {', '.join(self.columns) or 'none'}. Ids {ids}. Coders' names "
+            f"{coders}. It also holds the labels with their times, the scores, the audits' design, "
+            "the keywords, the codebook's definition and rules, and the names of subjects, "
+            "retrievals, readers and models."
+        )
 
 
 def write_archive(
@@ -62,24 +93,23 @@ def write_archive(
     def is_earlier(file: Path) -> bool:
         return is_archive(file) and not file.samefile(subjects.first.log.study.folder)
 
-    with (
-        replacing(path, is_earlier) as draft,
-        TemporaryDirectory(prefix="docsieve-", ignore_cleanup_errors=True) as scratch,
-    ):
-        draft.touch()  # a wrong path is refused before the work
-        folder, steps = Path(scratch, "archive"), bar("Archiving", total=4)
-        with steps:
-            copy = ProjectStore(subjects.first.log.study.copy_to(Path(scratch, "copy")))
-            figures = reported_tables(Workspace(copy).subjects(), asked)
+    kept, key = None, pd.DataFrame()
+    with replacing(path, is_earlier) as draft, scratch_folder() as scratch:
+        with bar("Archiving", total=3) as steps:
+            with writing_scratch():
+                copy = ProjectStore(subjects.first.log.study.copy_to(scratch / "copy"))
+                redact_secrets(copy.study)
+                if not texts:
+                    kept, key = _leave_out_texts(copy, asked, columns)
+                # Copying again leaves behind the pages that held what was taken out.
+                store = ProjectStore(copy.study.copy_to(scratch / "archive"))
+                steps.update()
+                _write_files(store, asked, kept)
+                steps.update()
+            zip_folder(store.study.folder, draft)
             steps.update()
-            redact_secrets(copy.study)
-            left_out = [] if texts else _leave_out_texts(copy, asked, columns)
-            # Copying again leaves behind the pages that held what was taken out.
-            store = ProjectStore(copy.study.copy_to(folder))
-            steps.update()
-            _write_files(folder, store, figures, asked, left_out)
-            steps.update()
-            zip_folder(folder, draft)
+        if len(key):
+            _write_key(key, path.with_name(f"{path.stem}-key.csv"))
     return path
 
 
@@ -88,55 +118,35 @@ def _plain(value: Any) -> Any:
     return list(value) if pd.api.types.is_list_like(value) else str(value)
 
 
-def _leave_out_texts(store: ProjectStore, asked: Asked, columns: Columns) -> list[str]:
-    """Take the texts out of the store, and return the names of the columns that went with them."""
-    metadata = store.metadata().set_index("doc_id")
-    if isinstance(columns, str):
-        columns = [columns]
-    elif columns is None:
-        columns = plain_columns(metadata)
-    needed = {find_column(metadata, "The project", "by", name) for name in asked.columns}
-    needed |= {find_column(metadata, "The project", "columns", name) for name in columns}
-    left_out = [name for name in metadata if name not in needed]
-    redact_texts(store.study, metadata.drop(columns=left_out).reset_index())
-    kept = listing(metadata.columns.drop(left_out), 100) or "none"
-    cause = f"Columns kept: {kept}. Left out with the texts: {listing(left_out, 100) or 'none'}."
-    say(Message(cause, "Choose others with {columns=}.", "columns_left_out", left_out=left_out))
-    return left_out
+def _leave_out_texts(
+    store: ProjectStore, asked: Asked, columns: Columns
+) -> tuple[Kept, pd.DataFrame]:
+    """Take out of the store all that is not named, and give the key to its numbers."""
+    metadata = store.metadata()
+    kept = Kept.of(metadata, asked, columns)
+    key = redact_texts(store.study, metadata[[DOC_ID, *kept.columns]], kept.named)
+    left_out = list(metadata.columns.drop([DOC_ID, *kept.columns]))
+    cause = f"{kept.describe()} Left out with the texts: {listing(left_out, 100) or 'no column'}."
+    remedy = "To keep more, name a column, doc_id or coder with {columns=}."
+    say(Message(cause, remedy, "columns_left_out", left_out=left_out))
+    return kept, key
 
 
-def plain_columns(metadata: pd.DataFrame) -> list[str]:
-    """The columns that hold only numbers, dates, or short names that recur."""
-    return [str(name) for name, values in metadata.items() if not _may_be_text(values)]
+def _write_key(key: pd.DataFrame, path: Path) -> None:
+    write_table(key, path, for_excel=True, is_earlier=lambda file: columns_of(file) == list(key))
+    cause = f"{path.name}, beside the archive, says what each number stands for."
+    say(Message(cause, "Keep it, and do not pass it on with the archive.", "archive_key"))
 
 
-def _may_be_text(values: pd.Series) -> bool:
-    if values.dtype.kind in "biufmM":
-        return False
-    is_factor = isinstance(values.dtype, pd.CategoricalDtype)
-    distinct = pd.Series(values.cat.categories if is_factor else values.unique()).dropna()
-    distinct = distinct.astype("string")
-    n_words = distinct.str.split().str.len()
-    if (distinct.str.len() > _LONGEST_NAME).any():
-        return True
-    if holds_dates(values):
-        return False
-    return bool((n_words > _MOST_WORDS_IN_NAME).any()) or 2 * len(distinct) > values.count()
-
-
-def _write_files(
-    folder: Path,
-    store: ProjectStore,
-    figures: dict[str, pd.DataFrame],
-    asked: Asked,
-    left_out: list[str],
-) -> None:
-    subjects = Workspace(store).subjects()
+def _write_files(store: ProjectStore, asked: Asked, kept: Kept | None) -> None:
+    """All of them come from the store as it is passed on, so none can say more than it does."""
+    folder, subjects = store.study.folder, Workspace(store).subjects()
+    figures = reported_tables(subjects, asked)
     data = dict(_data(subjects, store))
     for part, tables in {FIGURES: figures, "data": data}.items():
         (folder / part).mkdir()
         for name, table in tables.items():
-            write_table(table, folder / part / f"{name}.csv")
+            (folder / part / f"{name}.csv").write_text(to_csv(table), "utf-8", newline="")
     versions = installed_versions(["docsieve", *_REQUIRED])
     manifest = {
         "format": FORMAT,
@@ -144,7 +154,7 @@ def _write_files(
         "subjects": list(subjects.names.values()),
         "n_documents": store.n_documents(),
         "texts": subjects.first.documents.texts.are_stored,
-        "columns_left_out": left_out,
+        "kept": kept and kept._asdict(),
         "report": asked._asdict(),
         "python": platform.python_version(),
         "versions": versions,
@@ -152,10 +162,11 @@ def _write_files(
     templates = files(__package__) / "archive_files"
     readme = jinja2.Template((templates / "README.md.jinja").read_text("utf-8"), trim_blocks=True)
     pins = [f"{name}=={versions[name]}\n" for name in _REQUIRED]
+    listed = {"figures": list(figures), "data": list(data), "holds": kept and kept.describe()}
     written = {
         MANIFEST: json.dumps(manifest, indent=2, ensure_ascii=False) + "\n",
         "requirements.txt": "".join(pins),
-        "README.md": readme.render(manifest, figures=list(figures), data=list(data)) + "\n",
+        "README.md": readme.render(manifest, **listed) + "\n",
         "replicate.py": (templates / "replicate.py.txt").read_text("utf-8"),
     }
     for name, content in written.items():
