@@ -100,6 +100,26 @@ sieve_add_documents <- function(project, x, text = NULL, id = NULL) {
   invisible(project)
 }
 
+#' Add or correct metadata
+#'
+#' Sets columns of a project's metadata by id. Labels, retrievals and audits stay as they are.
+#'
+#' @param project A project from [sieve_project()].
+#' @param x A data frame, a quanteda corpus or a file, with a row for some or all documents. Its
+#'   cells replace theirs, `NA` too. An unknown or repeated id refuses them all.
+#' @param id Its column of ids.
+#' @return The project, invisibly.
+#' @examples
+#' project <- sieve_project(c("Oil rose.", "Wheat fell."), tempfile(), "oil", encoder = "none")
+#' sieve_set_metadata(project, data.frame(doc_id = 2:1, desk = c("farm", "energy")))
+#' sieve_documents(project)
+#' @export
+sieve_set_metadata <- function(project, x, id = "doc_id") {
+  table <- if (is_string(x)) full_path(x, "x") else as_table(x)
+  in_project(project, "set_metadata", table, id = id)
+  invisible(project)
+}
+
 #' @rdname sieve_project
 #' @export
 sieve_documents <- function(project) {

@@ -34,6 +34,7 @@ _PAGES = {
         ("Estimates", "straighten", "workbench.estimates"),
         ("Findings", "monitoring", "workbench.findings"),
         ("Coders", "group", "workbench.coders"),
+        ("Metadata", "table", "workbench.metadata"),
         ("Export", "download", "workbench.export"),
     ],
     "starting": [("Starting", "hourglass", "workbench.starting")],

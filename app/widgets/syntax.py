@@ -6,6 +6,7 @@ _CONTROLS = {
     "by": "By column",
     "alone": "Read them myself",
     "coder": "Your name",
+    "columns": "Also keep",
     "n": "Documents",
     "new": "Start a new audit",
     "description": "Or a description, or both",
@@ -31,6 +32,7 @@ _PAGES = {
     "Estimates": ["estimate", "audit", "audits"],
     "Readers": ["ask", "add_predictions"],
     "Coders": ["settle"],
+    "Metadata": ["set_metadata"],
     "Export": ["retrieve", "export", "report", "archive"],
     "Findings": ["prevalence", "contrast"],
 }

@@ -1,7 +1,6 @@
 """A corpus from uploaded files or a path: its preview, its columns, and what the reader says."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -12,8 +11,14 @@ from docsieve.corpus.corpus import Corpus
 from docsieve.corpus.reading import SUFFIXES, read_table
 from docsieve.errors import counted
 from docsieve.progress import Watcher, watched
+from docsieve.scratch import scratch_folder
 from widgets import studies
 from widgets.text import notice
+
+_CORPORA = (
+    "Tables; downloads from Nexis, Factiva, ProQuest, Web of Science, Scopus and PubMed; "
+    "tweets, Reddit and Telegram; PDF, Word and HTML articles; or a ZIP file of these."
+)
 
 
 class _Source(NamedTuple):
@@ -24,9 +29,8 @@ class _Source(NamedTuple):
 
 def choose_corpus() -> Corpus | None:
     """Lay out the choice, and give the corpus once it is made."""
-    if not (source := _source()):
+    if not (source := choose_table(_CORPORA)):
         return None
-    st.dataframe(source.table.head(50).astype("string"), height=215)
     with watched(watcher := Watcher(list(source.notes))):
         corpus = _corpus(source.table, source.name)
     if watcher.notes:
@@ -36,7 +40,14 @@ def choose_corpus() -> Corpus | None:
     return corpus
 
 
-def _source() -> _Source | None:
+def choose_table(about: str) -> _Source | None:
+    """Lay out the choice of files, and give their table once it is read."""
+    if source := _source(about):
+        st.dataframe(source.table.head(50).astype("string"), height=215)
+    return source
+
+
+def _source(about: str) -> _Source | None:
     left, right = st.columns(2, gap="large")
     uploads = left.file_uploader(
         "Upload one or more files, which stay on this machine", accept_multiple_files=True
@@ -46,8 +57,7 @@ def _source() -> _Source | None:
         placeholder="A file, a folder, or a pattern such as news/*.csv",
     )
     right.caption(
-        "Tables; downloads from Nexis, Factiva, ProQuest, Web of Science, Scopus and PubMed; "
-        "tweets, Reddit and Telegram; PDF, Word and HTML articles; or a ZIP file of these.",
+        about,
         help="The endings: " + ", ".join(f"`{suffix}`" for suffix in SUFFIXES),
     )
     with right.popover("Sheet and encoding", type="tertiary"):
@@ -68,8 +78,8 @@ def _source() -> _Source | None:
 def _read_uploads(
     file_ids: list[str], encoding: str | None, sheet: str | None, _uploads: list[Any]
 ) -> _Source:
-    with TemporaryDirectory(prefix="docsieve-") as temporary:
-        folder = Path(temporary) / counted(len(_uploads), "file")
+    with scratch_folder() as temporary:
+        folder = temporary / counted(len(_uploads), "file")
         folder.mkdir()
         for number, upload in enumerate(_uploads, 1):
             path = folder / Path(upload.name).name

@@ -19,7 +19,7 @@ from docsieve.cli.explain import explain
 from docsieve.cli.explore import explore
 from docsieve.cli.findings import archive, findings, replicate, report
 from docsieve.cli.label import label
-from docsieve.cli.project import add, export, init, status
+from docsieve.cli.project import add, export, init, metadata, status
 from docsieve.cli.readers import ask, predictions, readers
 from docsieve.cli.results import results
 from docsieve.cli.retrieve import retrieve
@@ -49,6 +49,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         archive,
         replicate,
         add,
+        metadata,
         subjects,
         revise,
         codebook,

@@ -1,4 +1,4 @@
-"""``docsieve init``, ``add``, ``status`` and ``export``."""
+"""``docsieve init``, ``add``, ``metadata``, ``status`` and ``export``."""
 
 from pathlib import Path
 from typing import Annotated
@@ -96,6 +96,19 @@ def add(
     project = ds.Project.open(folder)
     project.add_documents(ds.read_corpus(files, text, id, encoding=encoding, sheet=sheet))
     typer.echo(project.describe())
+
+
+def metadata(
+    folder: Folder,
+    file: Annotated[Path, Argument(help="A table with ids, for some or all documents.")],
+    id: Annotated[str, Option(help="Its column of ids.")] = "doc_id",
+    encoding: Encoding = None,
+    sheet: Worksheet = None,
+) -> None:
+    """Add or correct columns of the metadata. Labels and audits stay."""
+    from docsieve.corpus.reading import read_table
+
+    ds.Project.open(folder).set_metadata(read_table(file, [id], encoding, sheet=sheet), id=id)
 
 
 def status(

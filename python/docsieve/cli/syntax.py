@@ -33,6 +33,7 @@ COMMANDS = {
     "read_keywords": "retrieve --keywords",
     "reread_batch": "label --reread",
     "review": "label --review",
+    "set_metadata": "metadata",
     "settle": "label --settle",
     "subjects": "subjects",
     "top_terms": "retrieve --method topics",

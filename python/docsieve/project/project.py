@@ -29,9 +29,11 @@ from docsieve.project.labelling.review import review
 from docsieve.project.labelling.stopping import StopSignal, stop_signal
 from docsieve.project.retrieval import asking, keyword_help, readers, retrievals
 from docsieve.project.retrieval.browsing import Filters, browse
+from docsieve.project.state.metadata import set_metadata
 from docsieve.project.state.settings import first_subjects, project_settings
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.project.state.workspace import Workspace, settings_of
+from docsieve.scratch import clear_abandoned
 from docsieve.store.project import ProjectStore
 from docsieve.store.study import Study
 
@@ -122,6 +124,7 @@ class Project:
     @classmethod
     def open(cls, folder: str | Path) -> Self:
         """Open a project's folder; or a file made by `archive`, which can only be read."""
+        clear_abandoned()
         return cls(ProjectStore(Study(folder)))
 
     def _subjects(self) -> Subjects:
@@ -210,6 +213,26 @@ class Project:
     def metadata(self) -> pd.DataFrame:
         """``doc_id`` and the metadata, which leaves the texts on disk."""
         return self._store.metadata()
+
+    def set_metadata(self, frame: pd.DataFrame | str | Path, *, id: str = "doc_id") -> None:
+        """Add or correct columns of the metadata. Labels, retrievals and audits stay.
+
+        Parameters
+        ----------
+        frame : a data frame or a file, with a row for some or all documents. Its cells replace
+            theirs, empty ones too. An unknown or repeated id refuses them all.
+        id : its column of ids.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
+        >>> project.set_metadata(pd.DataFrame({"doc_id": [2, 1], "desk": ["farm", "energy"]}))
+        >>> project.metadata()["desk"].tolist()
+        ['energy', 'farm']
+        """
+        set_metadata(self._subjects().first.documents, frame, id)
 
     def embed(self, *, scheduler: str | None = None) -> None:
         """Make the learner's sentence vectors, here or on a Dask cluster. It can be resumed."""
@@ -629,8 +652,9 @@ class Project:
         ----------
         by, retrieval, period, date_order, contrast : the figures, as `report` takes them.
         texts : False leaves out the texts, coders' notes, the codebook's examples and the models.
-        columns : without texts, the metadata to keep besides ``by``. By default, that is numbers,
-            dates and short names that recur.
+            Ids and coders' names become numbers, with a key in ``NAME-key.csv`` beside the archive.
+        columns : without texts, the metadata to keep besides what the figures use. ``doc_id`` keeps
+            the ids, and ``coder`` the coders' names.
         """
         asked = Asked.of(by, retrieval, period, date_order, contrast)
         return write_archive(self._subjects(), path, asked, texts, columns)

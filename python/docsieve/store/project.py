@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -13,6 +13,8 @@ from docsieve.errors import InputError, StudyError, listing
 from docsieve.store.cells import from_json, pack, unpack
 from docsieve.store.study import Study, now
 from docsieve.store.subjects import insert_subject
+
+_METADATA = "SELECT parquet FROM metadata ORDER BY first_position"
 
 
 class ProjectStore:
@@ -113,12 +115,32 @@ class ProjectStore:
 
     def metadata(self) -> pd.DataFrame:
         """``doc_id`` and the metadata."""
-        parts = self.study.select("SELECT parquet FROM metadata ORDER BY first_position")["parquet"]
-        return _one_type_each(_stacked(list(map(unpack, parts))))
+        return _joined(self.study.select(_METADATA)["parquet"])
+
+    def set_metadata(self, rows: pd.DataFrame) -> None:
+        """Add these columns, or replace their values, for the documents in the index."""
+        with self.study.transaction() as connection:
+            metadata = _joined(part for (part,) in connection.execute(_METADATA))
+            others = metadata[~metadata["doc_id"].isin(rows.index)]
+            for name in rows.columns:
+                parts = [rows[[name]].reset_index()]
+                if name in metadata and len(others):
+                    parts.insert(0, others[["doc_id", name]])
+                column = _stacked(parts).set_index("doc_id")[name]
+                if len(column) < len(metadata) and column.dtype.kind in "biu":
+                    column = column.convert_dtypes()  # so that gaps make no 2010.0 of 2010
+                metadata[name] = column.reindex(metadata["doc_id"]).array
+            connection.execute("DELETE FROM metadata")
+            packed = pack(_one_type_each(metadata))
+            connection.execute("INSERT INTO metadata VALUES (0, ?)", [packed])
 
     def documents(self) -> pd.DataFrame:
         """``doc_id``, ``text`` and the metadata."""
         return self.study.documents()[["doc_id", "text"]].merge(self.metadata(), on="doc_id")
+
+
+def _joined(cells: Iterable[bytes]) -> pd.DataFrame:
+    return _one_type_each(_stacked(list(map(unpack, cells))))
 
 
 def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -133,7 +155,7 @@ def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
         elif all(values.dtype == "category" for values in own):
             levels = pd.Index([level for values in own for level in values.cat.categories])
             if levels.dtype != "object":
-                stacked[name] = pd.Categorical(column, levels.unique())
+                stacked[name] = pd.Categorical(column, levels.unique(), own[0].cat.ordered)
     return stacked
 
 
