@@ -17,7 +17,6 @@ def test_a_new_column_the_key_and_the_reason_for_a_failed_download(
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Store these columns").click()
     expect(page.locator(".notice.good")).to_contain_text('"desk" is added, for 120 documents')
-    page.screenshot(path="/tmp/leaks1.png")
 
     page.get_by_role("link", name="Export").click()
     choose(page.get_by_role("combobox", name="Prevalence and selection bias by"), "desk")
@@ -29,8 +28,6 @@ def test_a_new_column_the_key_and_the_reason_for_a_failed_download(
             page.get_by_role("button", name=label).click()
     assert pd.read_csv(started.value.path())["original"].tolist() == [*news.index, "ana"]
 
-    page.screenshot(path="/tmp/leaks2.png")
     (project.folder / "study.sqlite").write_text("damaged " * 100)
     page.get_by_role("button", name="Download the report").click()
     expect(page.get_by_role("alert").filter(has_text="The file is damaged")).to_be_visible()
-    page.screenshot(path="/tmp/leaks3.png")
