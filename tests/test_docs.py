@@ -1,4 +1,8 @@
-"""The code in the docs: Python and R run; shell commands run, or parse where they cannot."""
+"""The code in the docs: Python and R run; shell commands run, or parse where they cannot.
+
+On the real corpus, the manual's outputs are checked too. With `DOCSIEVE_REFRESH_DOCS=1` they are
+written from the code instead.
+"""
 
 import io
 import os
@@ -6,6 +10,8 @@ import re
 import shlex
 import subprocess
 import sys
+import textwrap
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +21,8 @@ import typer
 
 import docsieve as ds
 from docsieve import cli
+from docsieve.messages import worded
+from docsieve.progress import Watcher, watched
 from docsieve.rbridge.session import resolve_engine
 from docsieve.workflows.comparison.settings import Settings
 from docsieve.workflows.transfer.settings import TransferSettings
@@ -24,9 +32,18 @@ README = ROOT / "README.md"
 _LISTED = re.findall(r"^\d+\. \[.*\]\((.*)\)$", README.read_text("utf-8"), re.M)
 MANUAL = [ROOT / path for path in _LISTED]  # its pages build on each other, in this order
 OTHERS = [README, *sorted(ROOT.glob("docs/*.md"))]
-PAGES = MANUAL + OTHERS
+REFERENCE = sorted(ROOT.glob("docs/reference/*.md"))
+PAGES = [*MANUAL, *OTHERS, *REFERENCE, ROOT / "CHANGELOG.md"]
 METHODS = ROOT / "docs/methods.md"  # its R goes on with the manual's project
 SHELL = typer.main.get_command(cli.app).commands
+# An example is Python, R, or one and then the other. The output below it is that of the first.
+EXAMPLE = re.compile(
+    r"^```(?P<language>python|r)\n(?P<code>(?:(?!```).)*)```\n"
+    r"(?:\n```r\n(?:(?!```).)*```\n)?"
+    r"(?:\n```text\n(?P<output>.*?)```\n)?",
+    re.M | re.S,
+)
+NUMBER = re.compile(r"(-?\d+(?:,\d{3})*(?:\.\d+)?)")
 
 
 def blocks(page, language):
@@ -36,6 +53,46 @@ def blocks(page, language):
 def commands(page):
     lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
     return [shlex.split(line, comments=True) for line in lines if line.startswith("docsieve ")]
+
+
+def examples(page, language):
+    found = EXAMPLE.finditer(page.read_text("utf-8"))
+    return [example for example in found if example["language"] == language]
+
+
+def agrees(shown, printed):
+    """The same words and counts, however spaced. A decimal may be off by two in its last digit."""
+    ours, theirs = (NUMBER.split(" ".join(text.split())) for text in (shown, printed))
+    if ours[::2] != theirs[::2]:
+        return False
+    for numbers in zip(ours[1::2], theirs[1::2], strict=True):
+        first, second = (float(number.replace(",", "")) for number in numbers)
+        digits = max(len(number.partition(".")[2]) for number in numbers)
+        if abs(first - second) > (2.5 * 10**-digits if digits else 0):
+            return False
+    return True
+
+
+def outdated(page, language, printed):
+    """The outputs on a page that differ from what its examples `printed`, by their code."""
+    text, stale = page.read_text("utf-8"), []
+    for example in reversed(examples(page, language)):
+        if example["output"] is None:
+            continue
+        lines = printed[example["code"]].splitlines()
+        fresh = "".join(textwrap.fill(line, 100, break_on_hyphens=False) + "\n" for line in lines)
+        text = text[: example.start("output")] + fresh + text[example.end("output") :]
+        if not agrees(example["output"], printed[example["code"]]):
+            stale.append(f"{page.name} shows\n{example['output']}but its code prints\n{fresh}")
+    if os.environ.get("DOCSIEVE_REFRESH_DOCS"):
+        page.write_text(text, "utf-8", newline="\n")
+        return []
+    return stale
+
+
+def check_outputs(language, printed):
+    stale = [report for page in MANUAL for report in outdated(page, language, printed)]
+    assert not stale, "\n".join([*stale, "docs/contributing.md says how to refresh them."])
 
 
 def each(pages):
@@ -51,12 +108,12 @@ def _news(small, tmp_path, monkeypatch):
 
 
 @pytest.fixture(params=["real", "stand-in"])
-def _manifestos(request, small, tmp_path, monkeypatch):
+def manifestos(request, small, tmp_path, monkeypatch):
     """The manual's corpus, and a synthetic one in its form for runs without outside data."""
     monkeypatch.chdir(tmp_path)
     if request.param == "real":
         request.getfixturevalue("data")
-        return
+        return request.param
     sentences = pd.DataFrame(
         {
             "doc_id": small.ids,
@@ -69,18 +126,33 @@ def _manifestos(request, small, tmp_path, monkeypatch):
     (tmp_path / "uk_manifestos").mkdir()
     sentences.to_csv(tmp_path / "uk_manifestos" / "sentences.csv", index=False)
     monkeypatch.setenv("DOCSIEVE_DATA", str(tmp_path))
+    return request.param
+
+
+def run_python(pages):
+    """What each block prints, by its code. For one that prints nothing, docsieve's notes."""
+    names, printed = {}, {}
+    for page in pages:
+        for code in blocks(page, "python"):
+            watcher = Watcher()
+            with redirect_stdout(io.StringIO()) as output, watched(watcher):
+                exec(compile(code, page.name, "exec"), names)
+            printed[code] = output.getvalue() or "\n".join(map(worded, watcher.notes))
+    return printed
 
 
 def run_r(pages):
+    """What each block prints, by its code."""
     left_out = ["remotes::"] + ([] if resolve_engine("auto", "stm") == "stm" else ["stm::"])
     has_dsl = subprocess.run(["Rscript", "-e", "library(dsl)"], capture_output=True).returncode == 0
     left_out += [] if has_dsl else ["dsl::"]
     code = [b for page in pages for b in blocks(page, "r") if not any(w in b for w in left_out)]
-    Path("docs.R").write_text("".join(code), "utf-8")
+    Path("docs.R").write_text("".join(f"{block}cat('\\f')\n" for block in code), "utf-8")
     load = "pkgload::load_all(commandArgs(TRUE), helpers = FALSE, quiet = TRUE)"
     command = ["Rscript", "-e", load, "-e", "source('docs.R', print.eval = TRUE)", ROOT]
     env = os.environ | {"RETICULATE_PYTHON": sys.executable}
-    return subprocess.check_output(command, env=env, text=True)
+    printed = subprocess.check_output(command, env=env, text=True).split("\f")
+    return dict(zip(code, printed[:-1], strict=True))
 
 
 def run_commands(page, monkeypatch):
@@ -101,25 +173,60 @@ def test_the_manual_is_under_10000_words():
     assert sum(len(page.read_text("utf-8").split()) for page in MANUAL) < 10_000
 
 
-@pytest.mark.usefixtures("_manifestos")
-def test_the_manuals_python_runs():
-    names = {}
+def test_every_output_in_the_manual_follows_its_code():
     for page in MANUAL:
-        exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), names)
+        outputs = [example["output"] for example in EXAMPLE.finditer(page.read_text("utf-8"))]
+        assert [output for output in outputs if output] == blocks(page, "text"), page.name
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ("recall   0.84\nof 1,107", True),
+        ("recall 0.86 of 1,107", True),
+        ("recall 0.87 of 1,107", False),
+        ("recall 0.8 of 1,107", False),
+        ("recall -0.84 of 1,107", False),
+        ("recall 0.84 of 1,108", False),
+        ("precision 0.84 of 1,107", False),
+        ("recall 0.84 of 1,107 3", False),
+    ],
+)
+def test_outputs_may_differ_in_spacing_and_the_last_digit(printed, expected):
+    assert agrees("recall 0.84 of 1,107", printed) is expected
+
+
+def test_an_outdated_output_is_reported_or_refreshed(tmp_path, monkeypatch):
+    form = "```python\nprint(6 * 7)\n```\n\n```r\n6 * 7\n```\n\n```text\n{}\n```\n\nSo.\n"
+    page = tmp_path / "page.md"
+    page.write_text(form.format(41))
+    printed = run_python([page])
+    monkeypatch.delenv("DOCSIEVE_REFRESH_DOCS", raising=False)
+    assert outdated(page, "python", printed) == ["page.md shows\n41\nbut its code prints\n42\n"]
+    monkeypatch.setenv("DOCSIEVE_REFRESH_DOCS", "1")
+    outdated(page, "python", printed)
+    assert page.read_text() == form.format(42)
+
+
+def test_the_manuals_python_runs(manifestos):
+    printed = run_python(MANUAL)
     assert ds.replicate("replication.zip")["same"].all()
+    if manifestos == "real":
+        check_outputs("python", printed)
 
 
 @pytest.mark.r
-@pytest.mark.usefixtures("_manifestos")
-def test_the_manuals_r_runs():
+def test_the_manuals_r_runs(manifestos):
     # The regression by hand needs the audit as the first six pages leave it.
     printed = run_r([*MANUAL[:6], METHODS, *MANUAL[6:]])
-    assert "95% interval for the difference" in printed
-    assert "svm-active" in printed
+    assert "95% interval for the difference" in "".join(printed.values())
+    assert "svm-active" in "".join(printed.values())
+    if manifestos == "real":
+        check_outputs("r", printed)
 
 
-@pytest.mark.parametrize("_manifestos", ["stand-in"], indirect=True)
-@pytest.mark.usefixtures("_manifestos")
+@pytest.mark.parametrize("manifestos", ["stand-in"], indirect=True)
+@pytest.mark.usefixtures("manifestos")
 def test_the_manuals_commands_run(monkeypatch):
     exec(blocks(MANUAL[0], "python")[0], {})  # writes the CSV
     run_commands(ROOT / "docs/manual/app.md", monkeypatch)
@@ -136,7 +243,8 @@ def test_the_python_runs(page):
 @pytest.mark.r
 @pytest.mark.usefixtures("_news")
 def test_the_r_runs():
-    assert "no_column" in run_r([page for page in OTHERS if page != METHODS])
+    printed = run_r([page for page in OTHERS if page != METHODS])
+    assert "no_column" in "".join(printed.values())
 
 
 @pytest.mark.usefixtures("_news")
@@ -145,7 +253,28 @@ def test_the_commands_run(page, monkeypatch):
     run_commands(page, monkeypatch)
 
 
-@each([page for page in PAGES if commands(page) and page != ROOT / "docs/app.md"])
+def test_the_slurm_script_runs_over_tls(small, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    project = ds.Project.create("floods", small, "flood*", encoder="none")
+    project.add_labels(small.labels.set_axis(small.ids).head(200), answered_by="people")
+    project.retrieve()
+    Path("tweets").mkdir()
+    pd.DataFrame({"text": ["The flood rose.", "A match."]}).to_parquet("tweets/1.parquet")
+
+    (script,) = blocks(ROOT / "docs/apply.md", "sh")
+    one_machine = 'hostname() { echo 127.0.0.1; }; srun() { exec "$@" --host 127.0.0.1; }\n'
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    env = os.environ | {"HOME": str(tmp_path), "PATH": path}
+    command = ["bash", "-c", one_machine + script]
+    job = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+
+    assert job.returncode == 0, job.stderr
+    assert len(pd.read_parquet("flood-scores")) == 2
+    assert set(re.findall(r"(\w+)://127", job.stderr)) - {"http"} == {"tls"}
+    assert list(tmp_path.glob("dask-*")) == []  # the key is gone
+
+
+@each([page for page in PAGES if commands(page)])
 def test_every_command_parses(page):
     for _, name, *arguments in commands(page):
         given = SHELL[name].make_context(name, arguments).params
@@ -154,17 +283,16 @@ def test_every_command_parses(page):
 
 
 @pytest.mark.parametrize(
-    ("settings", "pages"), [(Settings, ["comparing", "learners"]), (TransferSettings, ["transfer"])]
+    ("settings", "pages"), [(Settings, ["protocol", "learners"]), (TransferSettings, ["transfer"])]
 )
 def test_every_setting_is_documented(settings, pages):
     text = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in pages)
     assert {name for name in settings.model_fields if f"`{name}`" not in text} <= {"seed"}
 
 
-def test_the_reference_is_as_its_script_writes_it():
-    written = subprocess.check_output([sys.executable, ROOT / "docs" / "reference.py"])
-    assert written.decode() == (ROOT / "docs" / "reference.md").read_text("utf-8")
-    assert all(f"ds.{name}" in written.decode() for name in ds.__all__)
+def test_the_reference_has_every_public_name():
+    text = "".join(page.read_text("utf-8") for page in REFERENCE)
+    assert set(re.findall(r"docsieve\.(\w+)", text)) == set(ds.__all__)
 
 
 def test_the_r_page_names_every_function():
