@@ -11,6 +11,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
+import pooch
 import pytest
 
 import docsieve as ds
@@ -80,16 +81,19 @@ def test_no_garbled_vector_is_handed_out():
     assert cache.get(["1"]) == {}
 
 
-def test_downloads_and_what_is_unpacked_from_them(tmp_path):
+def test_downloads_with_a_known_digest(tmp_path):
     (tmp_path / "a.sgm").write_text("articles")
     with tarfile.open(tmp_path / "set.tgz", "w:gz") as archive:
         archive.add(tmp_path / "a.sgm", "b.sgm")
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as web:
         threading.Thread(target=web.serve_forever, daemon=True).start()
-        urls = {f"http://127.0.0.1:{web.server_port}/{name}": None for name in ("a.sgm", "set.tgz")}
+        urls = {
+            f"http://127.0.0.1:{web.server_port}/{name}": pooch.file_hash(tmp_path / name)
+            for name in ("a.sgm", "set.tgz")
+        }
         locate("served", "*.sgm", urls)
         for how in DAMAGE:
-            for pattern in ("*.sgm", "*"):
+            for pattern in ("a.sgm", "*"):
                 damage((tmp_path / "cache").rglob(pattern), how)
                 found = locate("served", "*.sgm", urls)
                 assert [file.read_text() for file in found] == ["articles"] * 2

@@ -1,8 +1,6 @@
 """Where the files of a named data set are: in ``DOCSIEVE_DATA``, else at the publisher."""
 
-import hashlib
 import os
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,7 +8,6 @@ import pooch
 from platformdirs import user_cache_path
 
 from docsieve.errors import DownloadError
-from docsieve.sealing import is_intact, seal
 
 _CONNECT_SECONDS = 4
 _READ_SECONDS = 60
@@ -43,24 +40,14 @@ def locate(folder: str, pattern: str, downloads: Mapping[str, str | None]) -> li
 
 
 def download(url: str, digest: str | None, folder: Path) -> Path:
-    """Fetch a file and unpack an archive, unless the folder holds them undamaged."""
-    file = folder / url.rpartition("/")[2]
-    record = folder / f"{hashlib.sha256(url.encode()).hexdigest()[:16]}.checksums"
-    unpacked = folder / (file.name + (".unzip" if file.suffix == ".zip" else ".untar"))
-    if is_intact(record):
-        return file
-    shutil.rmtree(unpacked, ignore_errors=True)
-    if digest is None and record.exists():  # pooch itself notices damage only by a digest
-        file.unlink(missing_ok=True)
-    unpackers = (unpack for end, unpack in _UNPACK.items() if file.name.endswith(end))
-    unpack = next(unpackers, None)
+    """Fetch a file and unpack an archive, unless the folder holds it with that digest."""
+    name = url.rpartition("/")[2]
     pooch.retrieve(
         url,
         digest,
-        fname=file.name,
+        fname=name,
         path=folder,
-        processor=unpack(extract_dir=unpacked.name) if unpack else None,
+        processor=next((unpack() for end, unpack in _UNPACK.items() if name.endswith(end)), None),
         downloader=pooch.HTTPDownloader(timeout=(_CONNECT_SECONDS, _READ_SECONDS)),
     )
-    seal(record, [file, *(path for path in unpacked.rglob("*") if path.is_file())])
-    return file
+    return folder / name
