@@ -96,7 +96,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         ("id,body,Body,body,relevant\n1,a,b,c,1\n", {}, '2 columns called "body"'),
         ("id,body,relevant\n", {}, "no documents"),
         ("", {}, "is empty"),
-        (MIXED, {}, "cannot be read as utf-8: line 3 has the byte 0xe9.*encoding="),
+        (MIXED, {}, "not text in UTF-8, UTF-16 or Windows-1252.*encoding=.*which line"),
         (MIXED, {"encoding": "utf-8"}, "cannot be read as utf-8: line 3 has the byte 0xe9"),
         ("id,body,relevant\n1,'a, b',1\n2,'it's, so',0\n", {}, "row 2: .*Single quotes"),
         (table(), {"encoding": "utf-9"}, "cannot be read as utf-9"),

@@ -203,10 +203,9 @@ def test_batches_in_a_folder_or_an_archive(tmp_path, capsys):
     for path in (tmp_path / "in", zipped(tmp_path / "in.zip", contents)):
         frame, notes = ds.read_corpus(path).to_pandas(), capsys.readouterr().err
         files = frame["file"].str.removeprefix("in.zip/").tolist()
-        assert files == ["1.TXT"] * 3 + ["2.html"] + ["3.htm"] * 2
-        assert frame["repeats"].dropna().to_dict() == {3: frame["file"][0]}
-        assert days(frame)[2:5] == ["2002-03-24", "1995-06-17", "2020-03-04"]
-        assert "6 records from 3 files, of which 1 also stood in an earlier file" in notes
+        assert files == ["1.TXT"] * 3 + ["3.htm"] * 2
+        assert days(frame)[2:4] == ["2002-03-24", "2020-03-04"]
+        assert "Of 6 records in 3 files, 1 also stood in another file" in notes
         assert "plan.pdf" in notes
 
 
@@ -222,5 +221,5 @@ def test_the_app_takes_several_batches_of_one_name(app, page):
     batch = {"name": "Factiva.html", "mimeType": "text/html", "buffer": FACTIVA.encode()}
     page.goto(app("new-project"))
     page.locator("input[type=file]").set_input_files([batch, batch])
-    expect(page.locator(".notice.good")).to_contain_text("4 documents")
-    expect(page.locator(".notice.warning")).to_contain_text("2 also stood in an earlier file")
+    expect(page.locator(".notice.good")).to_contain_text("2 documents")
+    expect(page.locator(".notice.warning")).to_contain_text("2 also stood in another file")

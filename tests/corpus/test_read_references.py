@@ -151,8 +151,8 @@ def test_databases_are_stacked_and_repeats_are_found_by_doi_or_text(tmp_path):
     reworded = EXPORTS["pubmed.nbib"].replace("Rivers", "AIM: Rivers").replace("Drought", "Hail")
     write(tmp_path, {"1.txt": TABS, "2.nbib": reworded, "3.csv": EXPORTS["wos.csv"]})
     frame = ds.read_corpus(tmp_path).to_pandas()
-    assert frame["repeats"].fillna("").tolist() == ["", "", "1.txt", "", "1.txt", "1.txt"]
-    assert frame["year"].tolist() == [2020, 2021] * 3
+    assert frame["file"].tolist() == ["1.txt", "1.txt", "2.nbib"]
+    assert frame["year"].tolist() == [2020, 2021, 2021]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ REAL = {
     "exports/ris/example_utf_chars.ris": 1,
     "exports/ris/example_wos.ris": 2,
     "exports/ris/schoot-lgmm-ptsd-included-3.ris": 8,
-    "exports/ris": 20,
+    "exports/ris": 18,  # two references stand in two of the files
 }
 
 

@@ -48,7 +48,8 @@ def test_papers_that_only_share_a_title_are_no_repeats(tmp_path):
     second = "Editorial,2020,10.1/b,\nEditorial,2015,,\nEditorial,2020,,\n"
     second += "Floods,2021,10.1/c,Rivers rose after a week of rain.\n"
     frame = read(tmp_path, {"a.csv": header + first, "b.csv": header + second})
-    assert frame["repeats"].notna().tolist() == [False] * 4 + [True] * 2
+    assert frame["DOI"].tolist() == ["10.1/a", "", "10.1/b", ""]
+    assert frame["Year"].tolist() == [2020, 2020, 2020, 2015]
 
 
 def test_a_resaved_table_has_dates_and_no_row_of_totals(tmp_path, capsys):

@@ -128,7 +128,7 @@ def test_work_resumes_and_other_output_is_kept(project, frame, tmp_path, capsys)
     [
         ("a.csv", b"id,text\n" + b"1,a flood\n" * 300 + b"2,one, two\n", "line 302: 3 cells"),
         ("a.csv", b'id,text\n1,"open\n2,"shut" here\n', "must be quoted"),
-        ("a.csv", "id,text\n1,Die Überflutung\n".encode("cp1252"), 'after ".*1,Die ".*encoding='),
+        ("a.csv", b"id,text\n1,Die \x81berflutung\n", "not text in UTF-8.*encoding="),
         ("a.jsonl", b'{"text": "a"}\n' * 202 + b"{\n", r"line 201 as 1\), line 3"),
         ("a.parquet", b"PAR1", "not readable Parquet"),
     ],

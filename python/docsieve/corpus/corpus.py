@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeAlias
 
@@ -28,8 +29,15 @@ MAX_CHARACTERS = 10_000_000
 
 _OWN_COLUMNS = ("doc_id", "text", "label")
 # No leading zero and at most 15 digits: what survives being held as a number.
-_PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE](-[0-9]+|\+0[0-9]))?")
 _ROUNDED = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+"
+
+
+class ByColumn(dict[Any, Any]):
+    """Facts about columns in a table's ``attrs``, which pandas would copy for each column taken."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 class Corpus:
@@ -206,12 +214,11 @@ def _standardise(
         if positive is None:
             used.append(column)
     metadata = frame.drop(columns=used)
-    for place, column in enumerate(metadata.columns):
-        if column in notes.get("untyped", ()):
-            metadata.isetitem(place, _as_numbers(metadata.iloc[:, place]))
+    untyped = notes.get("untyped", ())
+    typed = (_as_numbers(cells) if name in untyped else cells for name, cells in metadata.items())
     names = [f"{name}_original" if name in _OWN_COLUMNS else name for name in metadata.columns]
-    metadata.columns = pd.Index(distinct_names(names))
-    return pd.concat([own[list(_OWN_COLUMNS)], metadata], axis=1)
+    columns = dict(zip(distinct_names(names), typed, strict=True))
+    return pd.DataFrame({name: own[name] for name in _OWN_COLUMNS} | columns)
 
 
 def text_columns(
@@ -262,10 +269,23 @@ def _rows(index: pd.Index) -> str:
 def _as_numbers(column: pd.Series) -> pd.Series:
     if not isinstance(column.dtype, pd.StringDtype):
         return column
-    missing = column.isna() | column.isin(["", "NA"])
-    if not missing.all() and column[~missing].str.fullmatch(_PLAIN_NUMBER).all():
-        return pd.to_numeric(column.mask(missing))
+    distinct = set(column.unique().tolist())
+    written = distinct - {"", "NA", column.dtype.na_value}
+    if written and all(map(_PLAIN_NUMBER.fullmatch, written)) and not are_codes(written):
+        return pd.to_numeric(column if written == distinct else column.where(column.isin(written)))
     return column
+
+
+def are_codes(numbers: Iterable[str]) -> bool:
+    """Whether a last zero means something: it does not fill all to the same number of decimals.
+
+    >>> are_codes(["3.1", "3.10"]), are_codes(["1.25", "1.50"]), are_codes(["1.0", "1.25"])
+    (True, False, False)
+    """
+    decimals = {number.partition(".")[2] for number in numbers}
+    decimals = set(filter(str.isdigit, decimals))
+    has_zero = any(len(digits) > 1 and digits.endswith("0") for digits in decimals)
+    return has_zero and len(set(map(len, decimals))) > 1
 
 
 def ids_as_text(values: pd.Series, where: str, placed: bool = True) -> pd.Series:

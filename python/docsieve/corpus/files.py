@@ -5,6 +5,7 @@ import glob
 import gzip
 import io
 import lzma
+import math
 import os
 import re
 import sys
@@ -16,6 +17,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
+
+import charset_normalizer
 
 from docsieve.errors import DocsieveError, InputError, listing
 from docsieve.messages import Message
@@ -45,7 +48,7 @@ DAMAGED_ARCHIVE = (
     *(OSError, EOFError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, zstd.ZstdError),
 )
-_USUAL_ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be", "windows-1252")
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 @dataclass
@@ -60,7 +63,6 @@ class File:
     encoding: str | None = None
     columns: Sequence[str] = ()
     sheet: str | int | None = None
-    guessed: str | None = None  # the encoding of `text`, if it is neither named nor Unicode
     paragraphs: list[str] | None = None  # kept by `formats.paragraphs`
 
     @property
@@ -69,23 +71,43 @@ class File:
         return PurePosixPath(self.name).suffix.lower()
 
     @cached_property
+    def codec(self) -> str:
+        """The encoding that was named, or else the first of the usual ones that fits every byte."""
+        if self.encoding:
+            return self.encoding
+        # Judged by one character and with no threshold, no text is refused for how it looks.
+        match = charset_normalizer.from_bytes(
+            self.data,
+            cp_isolation=_USUAL_ENCODINGS,
+            steps=1,
+            chunk_size=1,
+            threshold=math.inf,
+            preemptive_behaviour=False,
+        ).best()
+        if match is None:
+            raise InputError(
+                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252.",
+                "Name its encoding with {encoding=}. If it should be UTF-8, {encoding='utf-8'} "
+                "shows which line to mend.",
+                kind="encoding",
+            )
+        return match.encoding
+
+    @cached_property
     def text(self) -> str:
-        """By the BOM, else as UTF-8, else as Windows-1252, unless told. Lines end in ``\\n``."""
-        encoding = self.encoding or _usual_encoding(self.data)
+        """The content as text. Lines end in ``\\n``."""
         try:
-            text = self.data.decode(encoding).removeprefix("\ufeff")
+            text = self.data.decode(self.codec).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
             cause = str(error)
             if isinstance(error, UnicodeDecodeError):
                 line = self.data.count(b"\n", 0, error.start) + 1
                 cause = f"line {line:,} has the byte {error.object[error.start]:#x}"
             raise InputError(
-                f"{self.name} cannot be read as {encoding}: {cause}.",
+                f"{self.name} cannot be read as {self.codec}: {cause}.",
                 "Mend the file, or name its encoding with {encoding=}.",
                 kind="encoding",
             ) from error
-        if not self.encoding and not encoding.startswith("utf"):
-            self.guessed = encoding
         if text.count("\0", 0, 1000) > 5:
             raise InputError(
                 f"{self.name} is not plain text.",
@@ -110,14 +132,6 @@ class File:
             ) from error
 
 
-def _usual_encoding(data: bytes) -> str:
-    """The encoding unless one is named. The library's further guesses garble, so none counts."""
-    from bs4 import UnicodeDammit  # slow to import
-
-    found = UnicodeDammit(data or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding
-    return found if found in _USUAL_ENCODINGS else "utf-8"
-
-
 def file_names(names: Iterable[str], most: int = 3) -> str:
     """The first few names for a message, each of them whole."""
     return listing(names, most, longest=1000)
@@ -125,7 +139,8 @@ def file_names(names: Iterable[str], most: int = 3) -> str:
 
 def encoding_note(files: Sequence[File]) -> Message | None:
     """For files that are not Unicode: some words as they are read, by which to judge the rest."""
-    if not (guessed := [file for file in files if file.guessed]):
+    decoded = (file for file in files if "text" in vars(file) and not file.encoding)
+    if not (guessed := [file for file in decoded if file.codec == "cp1252"]):
         return None
     lines = (line for line in guessed[0].text.split("\n") if not line.isascii())
     sample = re.search(r"[^<>]{0,20}[^\0-\x7f][^<>]{0,40}", next(lines, ""))

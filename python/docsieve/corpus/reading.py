@@ -1,4 +1,4 @@
-"""From files to a table, and to a corpus. `formats` has a reader for each kind of file."""
+"""From files to a table, and to a corpus. `formats` has a parser for each kind of file."""
 
 import re
 import unicodedata
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from docsieve.corpus.columns import column_key, distinct_names, find_optional_column, plain_text
-from docsieve.corpus.corpus import Corpus, Names, as_names
+from docsieve.corpus.columns import column_key, distinct_names
+from docsieve.corpus.corpus import ByColumn, Corpus, Names, as_names
 from docsieve.corpus.files import (
     ARCHIVES,
     File,
@@ -22,7 +22,7 @@ from docsieve.corpus.files import (
 )
 from docsieve.corpus.formats.bibtex import read_bibtex
 from docsieve.corpus.formats.delimited import looks_delimited, read_delimited
-from docsieve.corpus.formats.exports import Reader, export_reader, is_one_article
+from docsieve.corpus.formats.exports import Parser, export_parser, is_one_article
 from docsieve.corpus.formats.json_records import read_json
 from docsieve.corpus.formats.labelled import read_labelled
 from docsieve.corpus.formats.paragraphs import PAGES
@@ -35,10 +35,11 @@ from docsieve.corpus.formats.ris import read_ris
 from docsieve.corpus.formats.social import with_post_texts
 from docsieve.corpus.formats.web_of_science import TABS_MARK, read_tabs
 from docsieve.corpus.formats.workbook import read_workbook
-from docsieve.errors import InputError, counted
+from docsieve.corpus.overlap import find_repeats
+from docsieve.errors import InputError, counted, listing
 from docsieve.progress import bar, say
 
-_READERS: dict[str, Reader] = {
+_PARSERS: dict[str, Parser] = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_workbook),
     **dict.fromkeys([".parquet", ".pq"], read_parquet),
@@ -51,9 +52,9 @@ _READERS: dict[str, Reader] = {
 }
 # Each of these is one document, unless its content shows it to be a database's export.
 _DOCUMENTS = (".txt", *PAGES, ".docx", ".rtf", ".pdf")
-SUFFIXES = (*_READERS, *_DOCUMENTS, *ARCHIVES)
+SUFFIXES = (*_PARSERS, *_DOCUMENTS, *ARCHIVES)
 
-_RESOLVER = r"^https?://(?:dx\.)?doi\.org/"
+_ONE_ROW = re.compile(r"\S+\t.*\n?(?:\S+\t.*)?")
 # What comes with a corpus and is no part of it. Nexis adds a list to its zip files.
 _ABOUT = re.compile(r"(^|/)(read_?me|licen[cs]e)\.(txt|html|pdf|docx)$|_doclist\.\w+$", re.I)
 
@@ -111,12 +112,12 @@ def read_table(
 
 def files_of_records(paths: dict[str, Path], encoding: str | None) -> set[str]:
     """The names of those that `read_table` takes for tables or exports, or archives of them."""
-    wanted = [suffix for suffix in (*_READERS, *_DOCUMENTS) if suffix != ".pdf"]
+    wanted = [suffix for suffix in (*_PARSERS, *_DOCUMENTS) if suffix != ".pdf"]
     names, all_single = set(), True
     for name, path in bar("Looking at files", paths.items()):
         for file in find_files(path, wanted)[0]:
             file.encoding = encoding
-            if not _ABOUT.search(file.name) and _record_reader(file):
+            if not _ABOUT.search(file.name) and _record_parser(file):
                 names.add(name)
                 all_single = all_single and is_one_article(file)
     return set() if all_single else names
@@ -124,6 +125,7 @@ def files_of_records(paths: dict[str, Path], encoding: str | None) -> set[str]:
 
 def tidied(table: pd.DataFrame, file: File) -> pd.DataFrame:
     """A file's table, mended where its columns show that it holds references or posts."""
+    table.attrs = {k: ByColumn(v) if isinstance(v, dict) else v for k, v in table.attrs.items()}
     return with_post_texts(with_reference_columns(table, file), file)
 
 
@@ -134,7 +136,7 @@ def _name(path: Paths) -> str:
 
 
 def _corpus_files(path: Paths) -> list[File]:
-    found, others = find_files(path, [*_READERS, *_DOCUMENTS])
+    found, others = find_files(path, [*_PARSERS, *_DOCUMENTS])
     # A browser saves a page's frames and pictures in a folder beside it.
     saved = {file.name.rpartition(".")[0] + "_files" for file in found if file.suffix in PAGES}
     extras = {
@@ -156,14 +158,14 @@ def pass_over(names: list[str]) -> None:
         say(f"Passed over {counted(len(names), 'file')} of another kind: {file_names(names, 5)}.")
 
 
-def _record_reader(file: File) -> Reader | None:
+def _record_parser(file: File) -> Parser | None:
     if file.suffix in (".tsv", ".tab") and TABS_MARK.search(file.text, 0, 10_000):
         return read_tabs
-    return _READERS.get(file.suffix) or export_reader(file)
+    return _PARSERS.get(file.suffix) or export_parser(file)
 
 
 def _read_alone(file: File) -> pd.DataFrame:
-    read = _record_reader(file)
+    read = _record_parser(file)
     if not read and file.suffix == ".txt":
         read = read_delimited if looks_delimited(file, alone=True) else read_lines
     if read:
@@ -177,32 +179,34 @@ def _read_alone(file: File) -> pd.DataFrame:
 
 def _read_together(files: list[File], source: str) -> pd.DataFrame:
     """Tables and exports one below another, or else a document for each file."""
-    readers = {file.name: _record_reader(file) for file in bar("Looking at files", files)}
-    texts = [file for file in files if file.suffix == ".txt" and not readers[file.name]]
-    delimited = [file.name for file in texts if looks_delimited(file, alone=False)]
-    has_records = any(readers[file.name] and not is_one_article(file) for file in files)
+    parsers = {file.name: _record_parser(file) for file in bar("Looking at files", files)}
+    texts = [file for file in files if file.suffix == ".txt" and not parsers[file.name]]
+    shown = {file.name for file in texts if looks_delimited(file, alone=False)}
+    # A table of one row does not show on its own that it is one.
+    delimited = [f.name for f in texts if f.name in shown or (shown and _ONE_ROW.fullmatch(f.text))]
+    has_records = any(parsers[file.name] and not is_one_article(file) for file in files)
     if not has_records and not 0 < len(delimited) == len(texts):
         if delimited:
             say(f"Each text file is one document, though {file_names(delimited)} may be a table.")
         return read_documents(files)
-    readers |= dict.fromkeys(delimited, read_delimited)
+    parsers |= dict.fromkeys(delimited, read_delimited)
     if len(delimited) < len(texts):
-        tables = file_names(name for name in readers if readers[name])
-        prose = file_names(file.name for file in texts if not readers[file.name])
+        tables = file_names(name for name in parsers if parsers[name])
+        prose = file_names(file.name for file in texts if not parsers[file.name])
         raise InputError(
             f"{source} holds both text files and tables or exports: {prose} beside {tables}. "
             "Move one kind out of it, or give only the files that you want."
         )
-    pass_over([name for name in readers if not readers[name]])
+    pass_over([name for name in parsers if not parsers[name]])
     parts = {
         file.name: tidied(read(file), file)
         for file in bar("Reading tables", files)
-        if (read := readers[file.name])
+        if (read := parsers[file.name])
     }
-    return _stack(parts)
+    return _stack(parts, files[0].columns)
 
 
-def _stack(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def _stack(tables: dict[str, pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
     """Several files' tables as one, with columns matched in any case, and each row's ``file``."""
     spelled: dict[str, str] = {}
     codes: dict[str, object] = {}
@@ -224,49 +228,21 @@ def _stack(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     lacking = {c: s for s, part in reversed(parts.items()) for c in stacked if c not in part}
     column = distinct_names([*stacked.columns, "file"])[-1]
     sources = pd.Series(list(parts), dtype="string").repeat(list(map(len, parts.values())))
+    repeats = find_repeats(stacked, sources, columns) if len(parts) > 1 else None
     stacked[column] = sources.array
-    if len(parts) > 1:
-        _mark_repeats(stacked, column)
-    stacked.attrs = {"untyped": [*untyped, *as_text], "codes": codes, "lacking": lacking}
-    return stacked
-
-
-def _mark_repeats(table: pd.DataFrame, file_column: str) -> None:
-    """Count the rows whose DOI or text is in an earlier file, and name that file in ``repeats``.
-
-    Rows with different DOIs are never repeats.
-    """
-    files = table[file_column].reset_index(drop=True)
-    earlier = pd.Series(pd.NA, index=files.index, dtype="string")
-    dois = _keys(table, ["doi"]).str.replace(_RESOLVER, "", regex=True)
-    texts = _keys(table, plain_text(table))
-    # Many papers are called "Editorial", so a title without an abstract counts with its year.
-    is_title = (texts != "") & (texts == _keys(table, ["title"]))
-    for keys in (dois, texts.mask(is_title, texts + _keys(table, ["year"]))):
-        groups = keys.factorize()[0]
-        found_in, its_doi = (column.groupby(groups).transform("first") for column in (files, dois))
-        same_paper = (dois == its_doi) | (dois == "") | (its_doi == "")
-        earlier = earlier.fillna(found_in.where((keys != "") & (found_in != files) & same_paper))
-    n_repeats = int(earlier.notna().sum())
-    note = f"{counted(len(table), 'record')} from {files.nunique():,} files"
-    if n_repeats:
-        column = distinct_names([*table.columns, "repeats"])[-1]
-        table[column] = earlier.array
+    if repeats is not None and repeats.any():
         say(
-            f"{note}, of which {n_repeats:,} also stood in an earlier file. They are kept, and "
-            f'the column "{column}" names that file.'
+            f"Of {counted(len(stacked), 'record')} in {len(parts):,} files, {repeats.sum():,} also "
+            f"stood in another file: row {listing(stacked.index[repeats], 3, longest=200)}. "
+            "Each record is read once."
         )
-    elif plain_text(table):
-        say(f"{note}, with no repeats between files.")
-
-
-def _keys(table: pd.DataFrame, names: Sequence[str]) -> pd.Series:
-    """Each row's cells in those of these columns that the table has, joined and in lower case."""
-    keys = pd.Series("", index=range(len(table)), dtype="string")
-    for name in names:
-        if (column := name if name in table else find_optional_column(table, name)) is not None:
-            keys += table[column].astype("string").fillna("").array
-    return keys.str.lower()
+        stacked = stacked[~repeats].copy()
+    stacked.attrs = {
+        "untyped": ByColumn.fromkeys([*untyped, *as_text]),
+        "codes": ByColumn(codes),
+        "lacking": ByColumn(lacking),
+    }
+    return stacked
 
 
 def _composed(table: pd.DataFrame) -> pd.DataFrame:

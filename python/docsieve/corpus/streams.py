@@ -4,21 +4,32 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import BinaryIO, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from docsieve.corpus.files import DAMAGED_ARCHIVE, OPENERS, File, Paths, on_disk, unpacked_name
+from docsieve.corpus.files import (
+    DAMAGED_ARCHIVE,
+    OPENERS,
+    File,
+    Paths,
+    encoding_note,
+    on_disk,
+    unpacked_name,
+)
 from docsieve.corpus.formats.delimited import find_layout
+from docsieve.corpus.formats.grid import read_header
 from docsieve.corpus.formats.json_records import read_json
 from docsieve.corpus.formats.parquet import to_frame
 from docsieve.corpus.reading import files_of_records, pass_over, read_table, tidied
 from docsieve.corpus.writers import unguard
 from docsieve.errors import InputError, listing
+from docsieve.progress import bar, say
 
 Item = TypeVar("Item")
 
@@ -50,7 +61,7 @@ def stream_tables(
     stream = isinstance(path, Path) and path.is_file() and _stream(path)
     if stream and isinstance(path, Path) and path.stat().st_size > READ_WHOLE_UP_TO:
         for part in stream(path, columns, encoding):
-            yield tidied(part, File(path.name, b""))
+            yield tidied(part, File(path.name, b"", columns=columns))
         return
     table = read_table(path, columns, encoding)
     size = max(int(table.memory_usage(deep=True).sum()), 1)
@@ -92,11 +103,34 @@ def _parquet(path: Path, *_: object) -> Iterator[pd.DataFrame]:
 
 
 @contextmanager
-def _lines(path: Path, encoding: str | None) -> Iterator[TextIO]:
+def _bytes(path: Path) -> Iterator[BinaryIO]:
     opener = OPENERS.get(path.suffix.lower(), open)
     with File(path.name, b"").read_as("text", *DAMAGED_ARCHIVE), opener(path, "rb") as stream:
+        yield stream
+
+
+def _excerpt(path: Path) -> File:
+    """The first block that is more than ASCII, which alone can show the file's encoding."""
+    with _bytes(path) as stream:
+        blocks = bar(f"Looking at {path.name}", iter(partial(stream.read, 2**20), b""))
+        block = bytearray(next((block for block in blocks if not block.isascii()), b""))
+        # No character is cut in two after a pair of ASCII bytes.
+        while not block[-2:].isascii() and (pair := stream.read(2)):
+            block += pair
+    return File(path.name, bytes(block))
+
+
+@contextmanager
+def _lines(path: Path, encoding: str | None) -> Iterator[Iterator[str]]:
+    if not encoding:
+        excerpt = _excerpt(path)
+        encoding = excerpt.codec
+        if excerpt.text and (note := encoding_note([excerpt])):
+            say(note)
+    with _bytes(path) as stream:
         try:
-            yield io.TextIOWrapper(stream, encoding or "utf-8-sig")
+            lines = io.TextIOWrapper(stream, encoding)
+            yield chain([lines.readline().removeprefix("\ufeff")], lines)
         except (UnicodeError, LookupError) as error:
             cause = str(error)
             if isinstance(error, UnicodeDecodeError):  # its position is within a buffer
@@ -104,8 +138,8 @@ def _lines(path: Path, encoding: str | None) -> Iterator[TextIO]:
                 line = before.rpartition("\n")[2]
                 cause = f'the byte {error.object[error.start]:#x} after "{line[-40:]}"'
             raise InputError(
-                f"{path.name} cannot be read as {encoding or 'UTF-8'} ({cause}).",
-                "For a file this large, name the encoding with {encoding=}.",
+                f"{path.name} cannot be read as {encoding} ({cause}).",
+                "Mend the file, or name its encoding with {encoding=}.",
                 kind="encoding",
             ) from error
 
@@ -122,23 +156,30 @@ def _json_lines(path: Path, columns: Sequence[str], encoding: str | None) -> Ite
 
 def _delimited(path: Path, columns: Sequence[str], encoding: str | None) -> Iterator[pd.DataFrame]:
     with _lines(path, encoding) as lines:
-        opening = lines.readlines(2**20)
-        layout = find_layout(File(path.name, "".join(opening).encode(), "utf-8", columns))
-        reader, header = layout.read(chain(opening, lines)), [n.strip() for n in layout.header]
+        opening = next(_parts(lines, lambda line: (1, len(line))))
+        file = File(path.name, "".join(opening).encode(), "utf-8", columns)
+        layout = find_layout(file)
+        parser = layout.read(chain(opening, lines))
 
         def rows() -> Iterator[list[str]]:
-            for row in islice(reader, layout.header_at + 1, None):
-                if len(row) == len(header) and any(row) and row != layout.header:
+            for row in islice(parser, layout.header_at, None):
+                if len(row) == len(layout.header) and any(row):
                     yield row
-                elif "".join(row).strip() and row != layout.header:
-                    raise csv.Error(f"{len(row)} cells under {len(header)} column names")
+                elif "".join(row).strip():
+                    raise csv.Error(f"{len(row)} cells under {len(layout.header)} column names")
 
         try:
-            for part in _parts(rows(), lambda row: (1, sum(map(len, row)))):
-                yield unguard(pd.DataFrame(part, columns=header, dtype="string"))
+            filled = rows()
+            top = list(islice(filled, 100))
+            names, n_header_rows = read_header(top or [()], file)
+            names = [name or f"column_{number}" for number, name in enumerate(names, 1)]
+            headers = top[:n_header_rows]
+            body = (row for row in chain(top, filled) if row not in headers)
+            for part in _parts(body, lambda row: (1, sum(map(len, row)))):
+                yield unguard(pd.DataFrame(part, columns=names, dtype="string"))
         except csv.Error as error:
             raise InputError(
-                f"{path.name}, line {reader.line_num:,}: {error}. In a file this large, a text "
+                f"{path.name}, line {parser.line_num:,}: {error}. In a file this large, a text "
                 "with a separator, a line break or a quotation mark must be quoted, and its own "
                 'quotation marks doubled ("").'
             ) from error

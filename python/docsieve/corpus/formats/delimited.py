@@ -153,15 +153,15 @@ def _split(
     stray, at, single = {}, 0, len(layout.header) == 1
     while at < len(lines):
         start = at
-        reader = layout.read(
+        parser = layout.read(
             map(lines.__getitem__, range(at, at + 1 if line_by_line else len(lines)))
         )
         try:
-            for cells in reader:
+            for cells in parser:
                 # In a table of one column, "" is an empty text and not an empty row.
                 filled = "".join(cells).strip() or (single and lines[at].startswith('"'))
                 rows.append(tuple(cells) if filled else ())
-                at = start + reader.line_num
+                at = start + parser.line_num
         except csv.Error:
             rows.append(())
             stray[len(rows)] = lines[at].removesuffix("\n")

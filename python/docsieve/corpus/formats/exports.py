@@ -26,12 +26,12 @@ from docsieve.corpus.formats.paragraphs import PAGES, paragraphs
 from docsieve.errors import InputError, listing
 from docsieve.progress import say
 
-Reader: TypeAlias = Callable[[File], pd.DataFrame]
+Parser: TypeAlias = Callable[[File], pd.DataFrame]
 
 
 class _Export(NamedTuple):
     mark: re.Pattern[str]  # occurs once in each record
-    read: Reader | None
+    read: Parser | None
     holds: str
     instead: str  # the format to download, where this one cannot be read
     confirm: Callable[[File], bool] = bool  # where prose may have the mark too
@@ -73,8 +73,8 @@ _LABELS = (
 )
 
 
-def export_reader(file: File) -> Reader | None:
-    """The reader for a file of records, or None for a document. A PDF is never one of records."""
+def export_parser(file: File) -> Parser | None:
+    """The parser for a file of records, or None for a document. A PDF is never one of records."""
     if file.suffix == ".pdf":
         return None
     if file.suffix in PAGES and social.TELEGRAM_MARK.search(file.text):

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from docsieve.corpus.columns import is_prose, is_text_name, is_usual_name
+from docsieve.corpus.corpus import are_codes
 from docsieve.corpus.files import File
 from docsieve.corpus.formats.grid import count_named
 from docsieve.corpus.formats.social import complete_tweets, telegram_messages
@@ -24,6 +25,20 @@ _TYPES = {
     "floating": "Float64",
     "mixed-integer-float": "Float64",
 }
+
+
+class _Padded(float):
+    """A number that ends in a zero, which may be a code such as 3.10."""
+
+    written: str
+
+
+def _number(written: str) -> float:
+    if not written.endswith("0"):
+        return float(written)
+    number = _Padded(written)
+    number.written = written
+    return number
 
 
 def read_json(file: File) -> pd.DataFrame:
@@ -55,7 +70,7 @@ def read_json(file: File) -> pd.DataFrame:
 
 def _values(file: File) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the line on which it starts."""
-    text, decoder = file.text, json.JSONDecoder()
+    text, decoder = file.text, json.JSONDecoder(parse_float=_number)
     line, start, end = 1, 0, 0
     while found := _VALUE.search(text, end):
         if end and text.find("\n", start, found.start()) < 0:
@@ -164,6 +179,10 @@ def _columns(records: list[dict[str, Any]], prefix: str = "") -> Iterator[tuple[
 def _array(values: list[Any]) -> Any:
     """Numbers and booleans as such, if they fit; all else as text, and lists as JSON."""
     kind = _TYPES.get(pd.api.types.infer_dtype(pd.Series(values, dtype=object), skipna=True))
+    if kind == "Float64" and _Padded in set(map(type, values)):
+        written = [getattr(value, "written", None) or _as_text(value) for value in values]
+        if are_codes(filter(None, written)):
+            return pd.array(written, dtype="string")
     largest = 2**63 if kind == "Int64" else 2**53
     if kind and not any(type(value) is int and abs(value) >= largest for value in values):
         return pd.array(values, dtype=kind)

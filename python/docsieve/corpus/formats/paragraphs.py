@@ -51,6 +51,11 @@ def parse_page(file: File) -> Any:
     return page
 
 
+def without_markup(fragment: str) -> str:
+    """A piece of HTML as a browser shows it."""
+    return "\n\n".join(_of_page(File("A text in HTML", fragment.encode(), "utf-8")))
+
+
 def paragraphs_in(element: Any) -> list[str]:
     """An element's blocks of text, with its line breaks, and with tabs between cells."""
     from lxml import etree

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from docsieve.corpus.columns import TITLE_NAMES, find_any, find_optional_column
+from docsieve.corpus.corpus import ByColumn
 from docsieve.corpus.files import File
 from docsieve.corpus.formats.news import month_number
 from docsieve.errors import InputError
@@ -54,7 +55,7 @@ def reference_table(
     table = pd.DataFrame(references, index=index, dtype="string")
     table = table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table.columns])))
     table = table.astype("string").fillna("")
-    table.attrs["untyped"] = [name for name in table.columns if name != "date"]
+    table.attrs["untyped"] = ByColumn.fromkeys(table.columns.drop("date"))
     return table
 
 
@@ -76,7 +77,7 @@ def with_reference_columns(table: pd.DataFrame, file: File) -> pd.DataFrame:
         if column and find_optional_column(table, name) is None:
             table[name] = table[column]
             if column in table.attrs.get("untyped", ()):
-                table.attrs["untyped"].append(name)
+                table.attrs["untyped"] = ByColumn.fromkeys([*table.attrs["untyped"], name])
     if found["year"] and find_optional_column(table, "date") is None:
         years = table[found["year"]].astype("string").str.extract(r"(\d{4})")[0].fillna("")
         within = find_any(table, ("publication_date", "pd"))

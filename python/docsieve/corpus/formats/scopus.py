@@ -1,4 +1,4 @@
-"""Scopus's plain text. Its CSV, RIS and BibTeX need no reader of their own.
+"""Scopus's plain text. Its CSV, RIS and BibTeX need no parser of their own.
 
 A reference has its authors, its title, a line such as ``(2021) Water, 68 (2)``, and then
 ``NAME: value`` lines, of which ``SOURCE: Scopus`` is the last.

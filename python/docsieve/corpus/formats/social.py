@@ -1,12 +1,13 @@
-"""Tweets, Reddit's posts and comments, and Telegram's messages, with the text that readers saw."""
+"""Posts on Twitter, Reddit, Mastodon and Telegram, as they were shown."""
 
 import re
 from typing import Any
 
 import pandas as pd
 
+from docsieve.corpus.columns import column_key, is_text_name
 from docsieve.corpus.files import File
-from docsieve.corpus.formats.paragraphs import paragraphs_in, parse_page
+from docsieve.corpus.formats.paragraphs import paragraphs_in, parse_page, without_markup
 from docsieve.errors import InputError, counted
 from docsieve.progress import say
 
@@ -18,7 +19,10 @@ _TWEET_FIELDS = {
     *("id_str", "retweet_count", "retweeted_status", "referenced_tweets", "possibly_sensitive"),
     *("edit_history_tweet_ids", "public_metrics.retweet_count", "note_tweet.text"),
 }
+_MASTODON_FIELDS = {"account.acct", "reblog", "reblog.content", "reblogs_count", "spoiler_text"}
+_HTML = r"(?is)\s*<(?:p|div|h[1-6]|ul|ol|blockquote|figure)[\s>].*</[a-z]\w*>\s*$"
 _WRAPPERS = ("", "data.", "tweet.")  # what a stream, a listing or an archive nests a record in
+_SENT = re.compile(r"^(\d\d)\.(\d\d)\.(\d{4}) (\S+)(?: UTC(\S+))?.*")
 _RETWEET = re.compile(r"RT @\w+: ")
 _CUT_RETWEET = r"(?s)RT @\w+: .*…$"
 _ESCAPED = {"&lt;": "<", "&gt;": ">", "&amp;": "&"}  # all that Twitter and Reddit escape
@@ -64,7 +68,7 @@ def _original(retweet: dict[str, Any], by_id: dict[str, Any]) -> Any:
 
 
 def with_post_texts(table: pd.DataFrame, file: File) -> pd.DataFrame:
-    """A table of tweets or from Reddit with each whole post in ``text``. Others are unchanged."""
+    """A table of posts with each whole post in ``text``, and any table with its HTML as text."""
     if not table.columns.is_unique:
         return table
     for prefix in _WRAPPERS:
@@ -73,6 +77,35 @@ def with_post_texts(table: pd.DataFrame, file: File) -> pd.DataFrame:
             return _tweets(table, prefix, file)
         if "selftext" in fields or ("body" in fields and fields & {"subreddit", "created_utc"}):
             return _reddit(table, prefix)
+        if "content" in fields and fields & _MASTODON_FIELDS:
+            return _mastodon(table, prefix)
+    # What docsieve wrote starts with doc_id, and must read back as it is.
+    return table if list(table.columns[:1]) == ["doc_id"] else _without_html(table, file)
+
+
+def _without_html(table: pd.DataFrame, file: File) -> pd.DataFrame:
+    """Blogs, forums and news services give each text as a piece of HTML."""
+    named = set(map(column_key, file.columns))
+    for name in table.columns:
+        is_text = column_key(name) in named or any(map(is_text_name, str(name).split(".")))
+        if not is_text or not isinstance(table[name].dtype, pd.StringDtype):
+            continue
+        if (is_html := table[name].str.match(_HTML, na=False).to_numpy(bool)).any():
+            table.loc[is_html, name] = table[name][is_html].map(without_markup).array
+            say(f'{file.name}: the HTML in "{name}" is read as a browser shows it.')
+    return table
+
+
+def _mastodon(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
+    """A boost has no content of its own, so its text is that of the post that it passes on."""
+    texts = pd.Series("", index=table.index, dtype="string")
+    for name in (f"{prefix}content", f"{prefix}reblog.content"):
+        if name in table:
+            shown = table[name].astype("string").fillna("").map(without_markup)
+            table[name] = shown.astype("string")
+            texts = texts.mask(texts == "", table[name])
+    if "text" not in table or (table["text"].astype("string").fillna("") == "").all():
+        table["text"] = texts
     return table
 
 
@@ -149,7 +182,7 @@ def read_telegram_page(file: File) -> pd.DataFrame:
         rows.append(
             {
                 "id": message.get("id", "").removeprefix("message"),
-                "date": re.sub(r"^(\d\d)\.(\d\d)\.(\d{4}) (\S+).*", r"\3-\2-\1T\4", sent),
+                "date": _SENT.sub(r"\3-\2-\1T\4\5", sent),
                 "from": sender,
                 "text": words(message, ".//div[@class='text']"),
                 "chat": chat,
