@@ -60,6 +60,7 @@ store_labels <- function(project, how, labels, coder, note, id, label, answered_
   answers <- by_document(labels, "labels", id, label)
   if (is.data.frame(answers) && is.logical(answers[["unsure"]])) { # as sieve_labels() gives them
     answers[[label]] <- ifelse(answers$unsure %in% TRUE, "unsure", as.character(answers[[label]]))
+    answers$unsure <- NULL
   }
   if (is.data.frame(answers) && is.list(answers[[label]])) {
     answers[[label]] <- vapply(answers[[label]], as_answer, "")
@@ -108,7 +109,8 @@ sieve_write_sheet <- function(batch, path, coder = "", project = NULL) {
   sheet <- if (is.null(project)) attr(batch, "sheet") else in_project(project, "_sheet_layout")
   invisible(python(
     "project.labelling.sheets:write_sheet", shown, path,
-    coder = coder, subjects = as.list(sheet$subjects), stamp = sheet$stamp %||% ""
+    coder = coder, subjects = as.list(sheet$subjects), stamp = sheet$stamp %||% "",
+    awaited = sheet$awaited
   ))
 }
 

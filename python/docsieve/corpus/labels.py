@@ -1,11 +1,12 @@
 """Labels as people write them, turned into relevant, not relevant or missing."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 
 import pandas as pd
 
-from docsieve.errors import InputError, listing
+from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.progress import say
 
@@ -24,6 +25,7 @@ ANSWER_WORDS = (
     | dict.fromkeys(_UNSURE, "unsure")
 )
 _MISSING = {"", ".", "na", "n/a", "#n/a", "nan", "null"}
+_SCREENING = re.compile("included|asreview", re.I)  # in such a column, -1 is a record not yet seen
 
 
 def parse_labels(
@@ -34,7 +36,7 @@ def parse_labels(
     offer_positive: bool = True,
     codes: Mapping[str, object] | None = None,
 ) -> pd.Series:
-    """Return nullable booleans. With ``positive``, every other value is not relevant.
+    """Return nullable booleans. With ``positive``, every other firm value is not relevant.
 
     ``where`` names the column in errors, and the index of ``values`` names the rows. ``codes``
     are the numbers behind value labels, and count where the labels themselves say nothing.
@@ -48,10 +50,11 @@ def parse_labels(
                 cause = f'{where}: "{name}" has the code 1, so it counts as relevant.'
                 say(Message(cause, "If that is wrong, name the relevant value with {positive=}."))
             return coded
-    missing = spelled.isin(_MISSING)
+    undecided = _undecided(spelled, values.name, positive)
+    missing = spelled.isin(_MISSING) | undecided
     if positive is not None:
         wanted = _spell(pd.Series([positive])).iloc[0]
-        if wanted in _RELEVANT and spelled.isin(_RELEVANT | _IRRELEVANT | _MISSING).all():
+        if wanted in _RELEVANT and (spelled.isin(_RELEVANT | _IRRELEVANT) | missing).all():
             relevant = spelled.isin(_RELEVANT)
         else:
             relevant = spelled == wanted
@@ -74,12 +77,27 @@ def parse_labels(
                 "Use 1/0, TRUE/FALSE or yes/no" + offer,
                 kind="not_binary",
             )
+    if len(open_values := values[undecided & ~relevant]):
+        say(
+            f"{where}: {counted(len(open_values), 'document')} with "
+            f"{listing(open_values.unique())} left unlabelled."
+        )
     return relevant.astype("boolean").mask(missing & ~relevant)
+
+
+def _undecided(spelled: pd.Series, column: object, positive: object) -> pd.Series:
+    """The values that say neither yes nor no. Among categories, "u" and -1 may be two more."""
+    is_yes_or_no = spelled.isin([*ANSWER_WORDS, *_MISSING, "-1"]).all()
+    undecided = spelled.isin(_UNSURE if is_yes_or_no else _UNSURE - {"u"})
+    beside_zero = positive is None and is_yes_or_no and (spelled == "0").any()
+    return undecided | ((spelled == "-1") & bool(beside_zero or _SCREENING.search(str(column))))
 
 
 def parse_answers(values: pd.Series, source: str) -> pd.Series:
     """A coder's answers as ``relevant``, ``irrelevant``, ``unsure`` or missing."""
     spelled = _spell(values)
+    if _SCREENING.search(str(values.name)):
+        spelled = spelled.replace("-1", "")
     answers = spelled.map(ANSWER_WORDS)
     if len(unreadable := values[answers.isna() & ~spelled.isin(_MISSING)]):
         rows = listing(f'{row} ("{value}")' for row, value in unreadable.items())

@@ -1,7 +1,7 @@
 """The label log. Nothing in it is changed or deleted: an undo is a further entry."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -51,22 +51,33 @@ class LabelLog:
         typed = coder.strip()
         return next((name for name in names["coder"] if name.casefold() == typed.casefold()), typed)
 
-    def append(self, entries: pd.DataFrame, *, attested: bool, shown_by: str | None = None) -> None:
+    def append(self, entries: pd.DataFrame, *, attested: bool) -> None:
         """Commit all the rows or none. Each coder's rows of a kind make one action.
 
         Parameters
         ----------
         entries : ``subject``, ``doc_id``, ``label``, ``note``, ``coder``, ``codebook``,
-            ``rereading``, and the ``kind``, which is ``label`` or ``settle``.
+            ``rereading``, ``shown_by`` (None for the batch's strategy), and the ``kind``, which is
+            ``label`` or ``settle``.
         attested : whether it is known that people gave these answers.
-        shown_by : how the documents came before the coder, if not in a batch.
         """
         with self.study.transaction() as connection:
-            for (kind, coder), own in entries.groupby(["kind", "coder"], sort=False):
-                insert = "INSERT INTO actions VALUES (NULL, ?, ?, ?, NULL, ?)"
-                action = connection.execute(insert, (kind, coder, now(), attested)).lastrowid
-                rows = own.assign(action=action, shown_by=shown_by).to_dict("records")
-                connection.executemany(_INSERT, rows)
+            insert = "INSERT INTO actions VALUES (NULL, ?, ?, ?, NULL, ?)"
+            whose = list(zip(entries["kind"], entries["coder"], strict=True))
+            actions = {
+                pair: connection.execute(insert, (*pair, now(), attested)).lastrowid
+                for pair in dict.fromkeys(whose)
+            }
+            rows = entries.assign(action=[actions[pair] for pair in whose])
+            connection.executemany(_INSERT, rows.to_dict("records"))
+
+    def given(self, subjects: Sequence[int], doc_ids: Iterable[str]) -> pd.DataFrame:
+        """Every label for these documents that was not withdrawn, the replaced ones too."""
+        query = _STANDING.replace(
+            "ORDER BY", "AND doc_id IN (SELECT value FROM json_each(:ids)) ORDER BY"
+        )
+        named = {"subjects": json.dumps(subjects), "ids": json.dumps(list(doc_ids))}
+        return self.study.select(query, named)
 
     def undo(self, subjects: Sequence[int], coder: str, doc_id: str | None = None) -> list[str]:
         """Withdraw the coder's latest standing action on these subjects; return its documents.
@@ -137,13 +148,25 @@ class LabelLog:
         """The documents in anyone's current batch."""
         return self.study.select("SELECT doc_id FROM handed_out")["doc_id"].tolist()
 
-    def ask_again(self, coder: str, doc_ids: Sequence[str]) -> None:
-        """Note that the coder's next answers to these documents make a new rereading."""
+    def ask_again(self, coder: str, doc_ids: Sequence[str]) -> int:
+        """Note that the coder's next answers to these make a new rereading; return its number."""
         with self.study.transaction() as connection:
-            latest = "SELECT ifnull(max(rereading), 0) FROM rereadings"
-            (number,) = connection.execute(latest).fetchone()
-            rows = ((doc_id, coder, number + 1) for doc_id in doc_ids)
+            (number,) = connection.execute(  # an import may have brought rereadings of its own
+                "SELECT 1 + ifnull(max(rereading), 0) FROM "
+                "(SELECT rereading FROM rereadings UNION SELECT max(rereading) FROM labels)"
+            ).fetchone()
+            rows = ((doc_id, coder, number) for doc_id in doc_ids)
             connection.executemany("REPLACE INTO rereadings VALUES (?, ?, ?)", rows)
+            return int(number)
+
+    def open_rereadings(self) -> pd.DataFrame:
+        """``doc_id``, ``coder`` and ``rereading`` of those asked and not answered, in order."""
+        return self.study.select(
+            "SELECT * FROM rereadings WHERE (doc_id, rereading) NOT IN ("
+            "  SELECT doc_id, rereading FROM labels WHERE rereading > 0"
+            "  AND action NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)"
+            ") ORDER BY rereading"
+        )
 
     def asked_again(self, coder: str) -> pd.Series:
         """By id, the latest rereading asked of this coder. No name stands for any name."""

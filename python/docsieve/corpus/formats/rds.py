@@ -12,6 +12,7 @@ from docsieve.corpus.files import File, decompress
 from docsieve.errors import InputError
 
 _PACKED = {b"\x1f\x8b": ".gz", b"BZ": ".bz2", b"\xfd7": ".xz"}
+_SHAPING = ("class", "names", "row.names", "levels", "tzone")
 
 
 def read_rds(file: File) -> pd.DataFrame:
@@ -34,10 +35,17 @@ def read_rds(file: File) -> pd.DataFrame:
 
 
 def _attributes(vector: Any, encoding: str) -> dict[str, Any]:
-    from rdata.conversion import SimpleConverter, convert_attrs
+    """Those that shape a table. Any other may hold what rdata cannot convert, as a function."""
+    from rdata.conversion import SimpleConverter
 
-    converter = SimpleConverter(constructor_dict={}, default_encoding=encoding)
-    return dict(convert_attrs(vector, converter.convert))
+    convert = SimpleConverter(constructor_dict={}, default_encoding=encoding).convert
+    attributes, pair = {}, vector.attributes
+    while pair is not None and pair.tag is not None:
+        value, rest = pair.value
+        if (name := convert(pair.tag)) in _SHAPING:
+            attributes[name] = convert(value)
+        pair = rest
+    return attributes
 
 
 def _columns(frame: Any, encoding: str, prefix: str = "") -> Iterator[tuple[str, Any]]:

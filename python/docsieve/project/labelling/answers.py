@@ -1,21 +1,23 @@
 """From what coders hand in, in any form, to a label per document and subject."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from docsieve.corpus.columns import column_key, find_column, find_optional_column, narrowed
+from docsieve.corpus.columns import column_key, find_column, find_optional_column
 from docsieve.corpus.corpus import Corpus
 from docsieve.corpus.labels import ANSWER_WORDS, parse_answers
-from docsieve.corpus.reading import read_table
 from docsieve.errors import InputError, listing
+from docsieve.messages import Message
+from docsieve.progress import say
 from docsieve.project.export.inputs import note_input
+from docsieve.project.labelling.matching import as_table, cells, matched_ids, say_unread
+from docsieve.project.labelling.sheets import read_keys
 from docsieve.project.state.settings import NONE
 from docsieve.project.state.subject import Subject, Subjects
 
@@ -23,134 +25,190 @@ Answers: TypeAlias = Mapping[Any, Any] | pd.Series | pd.DataFrame | Corpus | str
 
 _TICKS = r"(?i)^\s*[x✓✔☑✗×]\ufe0f?\s*$"
 _SEVERAL = (Mapping, list, tuple, set, frozenset, np.ndarray)
+# Who answered, as docsieve and other labelling tools call that column.
+_CODER = [
+    name + ending
+    for name in ("coder", "annotator", "_annotator", "rater", "labeller", "labeler")
+    for ending in ("", "_name", "_id")
+] + ["worker_id", "workerid"]
+_OF_EXPORT = ("kind", "audit", "shown_by", "time")
 
 
-def sheet_keys(doc_ids: pd.Series | pd.Index) -> pd.Series | pd.Index:
-    """A stand-in for each id that survives a spreadsheet, which would turn 007 into 7."""
-    return doc_ids.map(lambda doc_id: "k" + hashlib.sha256(doc_id.encode()).hexdigest()[:12])
+class Submission(NamedTuple):
+    """What was handed in.
+
+    Attributes
+    ----------
+    entries : ``subject``, ``doc_id``, ``label``, ``note``, ``coder``, ``kind``, ``codebook``,
+        ``shown_by`` and ``time`` of each answer, and its ``rereading`` where the input tells.
+    is_sheet : whether it is a file or has a sheet's keys, and so may be anyone's.
+    is_export : whether it is rows of a label log.
+    """
+
+    entries: pd.DataFrame
+    source: str
+    is_sheet: bool
+    is_export: bool
 
 
-def codebook_stamp(subjects: Subjects) -> str:
-    """An ending for a sheet's keys, with each subject's version of the codebook, as in ``v2.1``."""
-    return "v" + ".".join(str(subject.codebook.version) for subject in subjects.every)
-
-
-def _stamped_versions(table: pd.DataFrame, subject: Subject) -> pd.Series:
-    """For each row, the version that its sheet went out under, or else the latest."""
-    latest = subject.codebook.version
-    if (key := find_optional_column(table, "key")) is None:
-        return pd.Series(latest, table.index)
-    stamps = table[key].astype("string").str.extract(r"^k\w{12}v([\d.]+)$")[0]
-    versions = pd.to_numeric(stamps.str.split(".").str[subject.number - 1], errors="coerce")
-    return versions.fillna(latest).clip(1, latest).astype(int)
-
-
-def as_table(answers: Answers, columns: list[str]) -> tuple[pd.DataFrame, str]:
-    """Any form of values by document as a table, indexed by its rows' numbers, and its name."""
-    if isinstance(answers, str | Path):
-        return read_table(answers, columns), Path(answers).name
-    if isinstance(answers, Corpus):
-        answers = answers.to_pandas()[["doc_id", "label"]].set_axis(columns, axis=1)
-    elif isinstance(answers, Mapping | pd.Series):
-        answers = pd.DataFrame(list(answers.items()), columns=columns, dtype=object)
-    elif not isinstance(answers, pd.DataFrame):
-        raise InputError(
-            f"Expected a dict by id, a data frame or a file; got a {type(answers).__name__}."
-        )
-    return answers.set_axis(range(1, len(answers) + 1)), "the input"
-
-
-def known_ids(table: pd.DataFrame, source: str, id: str, doc_ids: pd.Index) -> pd.Series:
-    """The table's ids, every one of which the project must have."""
-    ids = narrowed(table[find_column(table, source, "id", id)]).astype("string").str.strip()
-    if (key := find_optional_column(table, "key")) is not None:
-        by_key = dict(zip(sheet_keys(doc_ids), doc_ids, strict=True))
-        unstamped = table[key].astype("string").str.replace(r"v[\d.]+$", "", regex=True)
-        ids = unstamped.map(by_key).astype("string").fillna(ids)
-    if len(unknown := ids[doc_ids.get_indexer(ids) < 0]):
-        rows = listing(f'{row} ("{doc_id}")' for row, doc_id in unknown.fillna("").items())
-        raise InputError(
-            f"Nothing was stored: {source} has ids that the project lacks, in row {rows}.",
-            "Mend those rows and try again.",
-            kind="unknown_ids",
-        )
-    return ids
-
-
-def read_entries(
-    answers: Answers, subjects: Subjects, id: str, label: str, note: str
-) -> pd.DataFrame:
-    """``subject``, ``doc_id``, ``label``, ``note``, ``coder``, ``kind`` and ``codebook`` of
-    each answer."""
+def read_submission(
+    answers: Answers, subjects: Subjects, kind: str, coder: str, note: str, id: str, label: str
+) -> Submission:
+    """Read answers. ``kind``, ``coder`` and ``note`` are for the rows that give none."""
     table, source = as_table(answers, [id, label])
     note_input(subjects.first, answers)
-    rows = pd.DataFrame({"doc_id": known_ids(table, source, id, subjects.first.documents.ids)})
-    for name, default in (("note", note), ("coder", ""), ("kind", "")):
-        column = find_optional_column(table, name)
-        given = "" if column is None else table[column].astype("string").fillna("").str.strip()
-        rows[name] = pd.Series(given, rows.index, "string").replace("", default)
-    by_subject = _by_subject(table, source, subjects, label)
-    versions = {subject.number: _stamped_versions(table, subject) for subject in subjects}
+    keys = read_keys(table)
+    is_log = all(name in table for name in _OF_EXPORT)
+    is_export = is_log and kind == "label"
+    own = {name: find_optional_column(table, name) for name in ("note", "kind", "rereading")}
+    filled = (find_optional_column(table, name) for name in _CODER)
+    own["coder"] = next((name for name in filled if cells(table, name).ne("").any()), None)
+    own |= {name: name if is_export else None for name in ("shown_by", "time")}
+    rows = pd.DataFrame({name: cells(table, column) for name, column in own.items()})
+    rows["doc_id"] = matched_ids(table, source, id, subjects.first.documents)
+
+    by_subject, answer_columns = _by_subject(table, source, subjects, label, is_log)
+    if len(only_noted := rows.index[(rows["note"] != "") & by_subject.isna().all(axis=1)]):
+        cause = (
+            f"Row {listing(only_noted)} of {source} has a note but no label, so it is not stored."
+        )
+        say(Message(cause, "To keep the note, give the label unsure.", "unread_notes"))
+    rows["note"], rows["coder"] = rows["note"].replace("", note), rows["coder"].replace("", coder)
+    rows["kind"] = rows["kind"].where(rows["kind"] == "settle", kind)
+    rows["rereading"] = _rereadings(rows, keys, table.attrs.get("rereading"))
     entries = pd.concat(
-        rows.assign(subject=number, label=labels, codebook=versions[number])
-        for number, labels in by_subject.items()
+        rows.assign(
+            subject=one.number,
+            label=by_subject[one.number],
+            codebook=_versions(table[by_subject[one.number].notna()], source, one, is_export),
+        )
+        for one in subjects
+        if one.number in by_subject
     )
     entries = entries.assign(row=entries.index).set_axis(table.index.get_indexer(entries.index))
     entries = entries.dropna(subset="label").sort_index(kind="stable").reset_index(drop=True)
-    reading = ["subject", "doc_id", entries["coder"].str.casefold(), "kind"]
-    contradicts = entries.groupby(reading)["label"].transform("nunique") > 1
+    entries = _one_per_reading(entries.astype({"codebook": int}), source)
+
+    read = [find_column(table, source, "id", id), *own.values(), *answer_columns]
+    read += [*_OF_EXPORT, "codebook"] if is_log else []
+    say_unread(table, source, read, "Remarks go in a column note, and names in a column coder.")
+    is_sheet = isinstance(answers, str | Path) or bool(keys["document"].notna().any())
+    return Submission(entries, source, is_sheet, is_export)
+
+
+def _rereadings(rows: pd.DataFrame, keys: pd.DataFrame, of_batch: int | None) -> pd.Series:
+    """By an export's column, a sheet's key or the batch itself. A settlement is no rereading."""
+    written = rows["rereading"].where(rows["rereading"].str.fullmatch(r"\d{1,9}"))
+    numbers = written.fillna(keys["rereading"]).astype("Int64")
+    return (numbers.fillna(of_batch) if of_batch else numbers).mask(rows["kind"] == "settle", 0)
+
+
+def _versions(table: pd.DataFrame, source: str, subject: Subject, is_export: bool) -> pd.Series:
+    """For each row, the version of the codebook that it was answered under; else the latest."""
+    latest = subject.codebook.version
+    written = read_keys(table)["versions"].str.split(".").str[subject.number - 1]
+    if is_export and "codebook" in table:
+        written = table["codebook"]
+    versions = pd.to_numeric(written, errors="coerce").astype(float).fillna(latest)
+    if versions.max() > latest:
+        cause = (
+            f"{source} has answers under version {versions.max():.0f} of the codebook, and this "
+            f"project's is at version {latest}."
+        )
+        if is_export and len(subject.standing()):
+            raise InputError(
+                f"Nothing was stored: {cause}",
+                "Make the same changes here with {revise()}. If only the wording changed, you "
+                "may delete the column codebook instead.",
+                kind="later_codebook",
+            )
+        say(Message(f"{cause} They are stored under version {latest}.", kind="later_codebook"))
+    return versions.clip(1, latest)
+
+
+def _one_per_reading(entries: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Refuse rows that contradict each other, and take those that repeat each other as one."""
+    reading = ["subject", "doc_id", entries["coder"].str.casefold(), "kind", "rereading"]
+    readings = entries.groupby(reading, dropna=False)
+    contradicts = readings["label"].transform("nunique") > 1
     if contradicts.any():
         raise InputError(
             f"Nothing was stored: rows {listing(entries['row'][contradicts].unique())} of {source} "
             "give a document more than one label.",
-            "Keep one row for each document and coder.",
+            "Keep one row for each document and coder, with the names in a column coder.",
         )
+    if (repeats := readings.cumcount() > 0).any():
+        rows = listing(entries["row"][repeats].unique())
+        cause = f"Row {rows} of {source} repeats an earlier row's answer, which counts once."
+        say(Message(cause, "If several people answered, name them in a column coder.", "repeats"))
+        notes = readings["note"].transform(lambda own: "; ".join(own[own != ""].unique()))
+        entries = entries.assign(note=notes)[~repeats]
     return entries.drop(columns="row")
 
 
-def _by_subject(table: pd.DataFrame, source: str, subjects: Subjects, label: str) -> pd.DataFrame:
-    """The table's rows by the subjects' numbers, with the answers that the rows give."""
+def _by_subject(
+    table: pd.DataFrame, source: str, subjects: Subjects, label: str, is_log: bool
+) -> tuple[pd.DataFrame, list[Any]]:
+    """The rows' answers by the subjects' numbers, and the columns that gave them."""
     own_columns = {s.number: find_optional_column(table, column_key(s.name)) for s in subjects}
     own_columns = {number: column for number, column in own_columns.items() if column is not None}
     has_labels = find_optional_column(table, column_key(label)) is not None
-    if own_columns and (subjects.several or not has_labels):
+    if own_columns and not is_log and (subjects.several or not has_labels):
         _check_spelling(table, source, subjects, own_columns)
-        return _from_columns(table, source, own_columns)
+        columns = [*own_columns.values(), find_optional_column(table, NONE)]
+        return _from_columns(table, source, own_columns), columns
     if subjects.several and not has_labels:
         raise InputError(
             f"{source} has no column for any subject ({listing(subjects.names.values(), 30)}), and "
             f'no column "{label}". Its columns are: {listing(table.columns, 30)}.',
             "Head a column with each subject's name, or name a column of subjects with {label=}.",
         )
-    cells = table[find_column(table, source, "label", label)]
-    named = find_optional_column(table, "subject") if len(subjects.every) > 1 else None
-    if named is not None:
-        labels = parse_answers(cells, source)
+    column = find_column(table, source, "label", label)
+    named = find_optional_column(table, "subject") if is_log or len(subjects.every) > 1 else None
+    if named is not None and (len(subjects.every) > 1 or table[named].nunique() > 1):
+        labels = parse_answers(table[column], source)
         numbers = table[named][labels.notna()].map(lambda name: subjects.named(name).number)
         numbers = numbers.reindex(table.index)
-        return pd.DataFrame({number: labels.where(numbers == number) for number in subjects.names})
-    if not subjects.several and not any(isinstance(cell, _SEVERAL) for cell in cells):
-        return parse_answers(cells, source).to_frame(subjects.first.number)
-    ticked = [_ticked(cell, subjects) for cell in cells]
-    answers = pd.DataFrame(ticked, table.index, list(subjects.names), dtype=object)
-    return pd.DataFrame({number: parse_answers(own, source) for number, own in answers.items()})
+        answers = {number: labels.where(numbers == number) for number in subjects.names}
+        return pd.DataFrame(answers), [column, named]
+    # A sheet from when the project had one subject answers no other.
+    stamps = read_keys(table)["versions"].dropna()
+    for_one = not subjects.several or (len(stamps) and stamps.str.isdigit().all())
+    if for_one and not any(isinstance(cell, _SEVERAL) for cell in table[column]):
+        return parse_answers(table[column], source).to_frame(subjects.first.number), [column]
+    ticked = [_ticked(cell, subjects) for cell in table[column]]
+    ticks = pd.DataFrame(ticked, table.index, list(subjects.names), dtype=object)
+    return pd.DataFrame({n: parse_answers(own, source) for n, own in ticks.items()}), [column]
 
 
 def _check_spelling(
     table: pd.DataFrame, source: str, subjects: Subjects, own_columns: dict[int, Any]
 ) -> None:
-    """Refuse a column that is nearly named after a subject which has none."""
-    every = {column_key(subject.name) for subject in subjects.every}
-    spare = {column_key(name): name for name in table if column_key(name) not in every}
+    """Refuse a column that seems meant for a subject which has none: one with nearly its name,
+    or one of marks on a sheet, which may have been out while the subject was renamed."""
+    taken = {NONE, "note", *_CODER, *(column_key(subject.name) for subject in subjects.every)}
+    spare = {column_key(name): name for name in table if column_key(name) not in taken}
+    marked = []
+    if find_optional_column(table, NONE) is not None:
+        marked = [
+            key
+            for key, name in spare.items()
+            if key not in ("doc_id", "text", "key")
+            and _tick_as_yes(cells(table, name)).str.lower().isin(["", *ANSWER_WORDS]).all()
+        ]
     for subject in subjects:
-        near = get_close_matches(column_key(subject.name), spare, 1, cutoff=0.8)
+        near = get_close_matches(column_key(subject.name), spare, 1, cutoff=0.8) or marked
         if near and subject.number not in own_columns:
             raise InputError(
-                f'Nothing was stored: {source} has a column "{spare[near[0]]}", and the subject is '
-                f'called "{subject.name}".',
-                "Rename the column, or leave it out.",
+                f'Nothing was stored: {source} has a column "{spare[near[0]]}", and none for the '
+                f'subject "{subject.name}".',
+                "Head each column with its subject's present name, or leave it out.",
                 kind="unknown_subject",
             )
+
+
+def _tick_as_yes(marks: pd.Series) -> pd.Series:
+    return marks.astype("string").str.replace(re.compile(_TICKS), "yes", regex=True)
 
 
 def _from_columns(table: pd.DataFrame, source: str, columns: dict[int, Any]) -> pd.DataFrame:
@@ -158,8 +216,7 @@ def _from_columns(table: pd.DataFrame, source: str, columns: dict[int, Any]) -> 
     the row was read, and its empty cells mean no."""
 
     def marks(column: Any) -> pd.Series:
-        cells = table[column].astype("string").str.replace(re.compile(_TICKS), "yes", regex=True)
-        return parse_answers(cells, source).astype(object)
+        return parse_answers(_tick_as_yes(table[column]), source).astype(object)
 
     answers = pd.DataFrame({number: marks(column) for number, column in columns.items()})
     if (none_column := find_optional_column(table, NONE)) is None:

@@ -8,7 +8,8 @@ import pandas as pd
 from docsieve.errors import InputError, check_choice, listing
 from docsieve.messages import Message
 from docsieve.progress import say
-from docsieve.project.labelling.answers import Answers, read_entries
+from docsieve.project.labelling import merging
+from docsieve.project.labelling.answers import Answers, Submission, read_submission
 from docsieve.project.state.codebook import late_answers
 from docsieve.project.state.labels import disputed, first_readings, tally
 from docsieve.project.state.subject import Subject, Subjects
@@ -40,16 +41,16 @@ class Coding:
     ) -> int:
         """Store answers of the ``kind`` ``label`` or ``settle``, and return their number."""
         check_source(answered_by)
-        entries = read_entries(answers, self._subjects, id, label, note)
-        entries["kind"] = entries["kind"].where(entries["kind"] == "settle", kind)
-        return self._store(entries, coder, answered_by)
+        given = read_submission(answers, self._subjects, kind, coder.strip(), note, id, label)
+        return self._store(given, coder.strip(), answered_by)
 
     def correct(
         self, answers: Answers, coder: str, note: str, id: str, label: str, answered_by: str | None
     ) -> int:
         """Store final labels for documents that the coder chose, knowing what the learner says."""
         check_source(answered_by)
-        entries = read_entries(answers, self._subjects, id, label, note)
+        given = read_submission(answers, self._subjects, "settle", coder.strip(), note, id, label)
+        entries = given.entries
         audited = pd.concat(
             entries[(entries["subject"] == one.number) & entries["doc_id"].isin(one.audited())]
             for one in self._subjects
@@ -61,23 +62,27 @@ class Coding:
                 "Audit answers are checked blind, with {reread_batch()}.",
                 kind="audited_document",
             )
-        return self._store(entries.assign(kind="settle"), coder, answered_by, CHOSEN)
+        chosen = given._replace(entries=entries.assign(shown_by=CHOSEN))
+        return self._store(chosen, coder.strip(), answered_by)
 
-    def _store(
-        self,
-        entries: pd.DataFrame,
-        coder: str,
-        answered_by: str | None,
-        shown_by: str | None = None,
-    ) -> int:
-        entries["coder"] = self._known_names(entries["coder"].replace("", coder.strip()))
-        others = entries["coder"][entries["coder"].str.casefold() != coder.strip().casefold()]
-        entries["rereading"] = self._rereadings(entries)
+    def _store(self, given: Submission, coder: str, answered_by: str | None) -> int:
+        entries = given.entries.assign(coder=self._known_names(given.entries["coder"]))
+        entries["rereading"] = merging.rereadings(entries, self._subjects)
+        entries["shown_by"] = entries["shown_by"].astype(object).replace({"": None})
+        entries, notes = merging.beside_earlier(entries, self._subjects), []
+        named = "" if coder == IMPORTED else coder
+        if given.is_export:
+            entries, notes = merging.not_yet_here(entries, vouched=answered_by is not None)
+        else:
+            merging.check_whose(entries, given.source, named, given.is_sheet)
         attested = answered_by is not None or self._plainly_by_people(entries)
-        self._log.append(entries, attested=attested, shown_by=shown_by)
+        self._log.append(entries, attested=attested)
+        for note in [*notes, *merging.replacements(entries, given.is_sheet)]:
+            say(note)
         if not attested:
             say(unattested(entries["doc_id"].nunique()))
-        if coder.strip() not in ("", IMPORTED) and len(others):
+        others = entries["coder"][entries["coder"].str.casefold() != coder.casefold()]
+        if named and len(others):
             cause = f"Stored under the names in the column coder: {listing(others.unique())}."
             say(Message(cause, kind="other_coders"))
         for subject in self._subjects:
@@ -90,23 +95,6 @@ class Coding:
         typed = coders.groupby(coders.str.casefold()).transform("first")
         known = {name: self._log.known_as(name) for name in typed.unique()}
         return typed.map(known).astype("string")
-
-    def _rereadings(self, entries: pd.DataFrame) -> pd.Series:
-        """The rereading that each entry belongs to; 0 for a first reading.
-
-        One call answers one batch: the earliest that any of its documents was last sent out in.
-        So an earlier sheet that is imported again replaces itself, and confirms nothing.
-        """
-        numbers = pd.Series(0, entries.index)
-        for coder, own in entries[entries["kind"] == "label"].groupby("coder"):
-            asked = self._log.asked_again(coder).reindex(own["doc_id"]).set_axis(own.index)
-            if asked.isna().all():
-                continue
-            standing = self._subjects.standing()
-            answered = own["doc_id"].isin(standing["doc_id"][standing["audit"].notna()])
-            if not (answered & asked.isna()).any():
-                numbers[asked.dropna().index] = int(asked.min())
-        return numbers
 
     def _plainly_by_people(self, entries: pd.DataFrame) -> bool:
         """Whether they are few, or are named coders' answers to what they were asked."""

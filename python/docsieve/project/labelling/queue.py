@@ -71,8 +71,9 @@ class Queue:
                 say(_left_to_others(len(ids)))
             ids = ids[~np.array(for_others, bool)]
         batch = ids.tolist()[: n and int(n)]
-        self._log.ask_again(self._coder, batch)
-        return self._documents.show(batch, self._coder)
+        shown = self._documents.show(batch, self._coder)
+        shown.attrs["rereading"] = self._log.ask_again(self._coder, batch)
+        return shown
 
     def _second_opinions(self, standing: pd.DataFrame) -> list[str]:
         """The documents of the overlap that exactly one coder, another one, has labelled."""

@@ -1,26 +1,53 @@
-"""The sheet that a batch goes out on."""
+"""The sheet that a batch goes out on, and the keys by which its rows are known on their return.
 
+The key ``k0123456789abv2.1r3`` has a digest of the document's id, each subject's version of the
+codebook, and the rereading that the row was asked in, which is 0 for a first reading.
+"""
+
+import hashlib
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from docsieve.corpus.columns import find_optional_column
 from docsieve.corpus.corpus import as_names
 from docsieve.corpus.writers import write_table
 from docsieve.errors import InputError
-from docsieve.project.labelling.answers import codebook_stamp, sheet_keys
 from docsieve.project.state.settings import NONE
 from docsieve.project.state.subject import Subjects
+
+_KEY = r"^(?P<document>k[0-9a-f]{12})(?:v(?P<versions>[\d.]+))?(?:r(?P<rereading>\d+))?$"
+
+
+def sheet_keys(doc_ids: pd.Series | pd.Index) -> pd.Series | pd.Index:
+    """A stand-in for each id that survives a spreadsheet, which would turn 007 into 7."""
+    return doc_ids.map(lambda doc_id: "k" + hashlib.sha256(doc_id.encode()).hexdigest()[:12])
+
+
+def read_keys(table: pd.DataFrame) -> pd.DataFrame:
+    """``document``, ``versions`` and ``rereading`` of each row, missing where no key gives them."""
+    column = find_optional_column(table, "key")
+    keys = pd.Series("", table.index) if column is None else table[column]
+    return keys.astype("string").str.strip().str.lower().str.extract(_KEY)
 
 
 def layout(subjects: Subjects) -> dict[str, Any]:
     """What `write_sheet` must know of a project. One with a single subject does not name it."""
-    names = list(subjects.names.values()) if len(subjects.every) > 1 else []
-    return {"subjects": names, "stamp": codebook_stamp(subjects)}
+    return {
+        "subjects": list(subjects.names.values()) if len(subjects.every) > 1 else [],
+        "stamp": "v" + ".".join(str(subject.codebook.version) for subject in subjects.every),
+        "awaited": subjects.first.log.open_rereadings(),
+    }
 
 
 def write_sheet(
-    batch: pd.DataFrame, path: str | Path, coder: str, subjects: Any = (), stamp: str = ""
+    batch: pd.DataFrame,
+    path: str | Path,
+    coder: str,
+    subjects: Any = (),
+    stamp: str = "",
+    awaited: pd.DataFrame | None = None,
 ) -> Path:
     """Write a coding sheet, never over a file that may hold someone's labels.
 
@@ -41,4 +68,11 @@ def write_sheet(
     sheet[[*to_fill, "note"]] = ""
     sheet["coder"] = coder or batch.attrs.get("coder", "")
     sheet["key"] = sheet_keys(sheet["doc_id"]) + stamp
+    if awaited is not None:
+        asked_of = (batch.attrs.get("coder") or coder).strip().casefold()
+        if asked_of:
+            awaited = awaited.loc[[name.casefold() in (asked_of, "") for name in awaited["coder"]]]
+        numbers = dict(zip(awaited["doc_id"], awaited["rereading"], strict=True))
+        rereading = batch.attrs.get("rereading")
+        sheet["key"] += [f"r{rereading or int(numbers.get(i, 0))}" for i in sheet["doc_id"]]
     return write_table(sheet, path, for_excel=True)

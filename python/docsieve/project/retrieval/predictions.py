@@ -8,8 +8,9 @@ import pandas as pd
 from docsieve.corpus.columns import find_column, find_optional_column
 from docsieve.corpus.labels import parse_answers
 from docsieve.errors import InputError, listing
+from docsieve.progress import say
 from docsieve.project.export.inputs import note_input
-from docsieve.project.labelling.answers import as_table, known_ids
+from docsieve.project.labelling.matching import as_table, matched_ids, say_unread
 from docsieve.project.state.subject import Subject
 
 _NO_SCORE = ["", "na", "n/a", "#n/a", "nan", "null", "."]
@@ -20,15 +21,19 @@ def read_predictions(subject: Subject, predictions: Any) -> pd.DataFrame:
     table, source = as_table(predictions, ["doc_id", "relevant"])
     note_input(subject, predictions)
     id = _column(table, source, "doc_id", ".id", "id")
-    answers = parse_answers(table[_column(table, source, "relevant", "label")], source)
+    column = _column(table, source, "relevant", "label")
+    answers = parse_answers(table[column], source)
+    if len(unsure := table.index[answers == "unsure"]):
+        say(f"Row {listing(unsure)} of {source} is unsure, and so gives no prediction.")
     table = table[answers.isin(["relevant", "irrelevant"])]
     relevant = answers[table.index] == "relevant"
-    ids = known_ids(table, source, id, subject.documents.ids)
+    ids = matched_ids(table, source, id, subject.documents)
     if ids.duplicated().any():
         rows = listing(ids.index[ids.duplicated(keep=False)])
         raise InputError(f"Rows {rows} of {source} repeat ids.", "Give each document one row.")
     score = find_optional_column(table, "score")
     scores = relevant if score is None else _numbers(table[score], source)
+    say_unread(table, source, [id, column, score], "Scores go in a column score.")
     read = pd.DataFrame({"doc_id": ids, "relevant": relevant, "score": scores})
     return read.astype({"relevant": bool, "score": float})
 

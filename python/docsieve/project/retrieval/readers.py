@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import InputError, listing
+from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.methods.runs import require_both_classes
 from docsieve.progress import say
@@ -42,11 +42,15 @@ def add_predictions(subject: Subject, predictions: Any, name: str) -> int:
         raise InputError(f'Predictions cannot be called "{name}".', "Give another {name=}.")
     if read.empty:
         raise InputError("Nothing was stored: no row has a yes or a no.", kind="no_predictions")
-    earlier = subject.predictions.table().query("reader == @name")["doc_id"]
-    follows_audit = _follows_an_audit(subject, pd.concat([earlier, read["doc_id"]]))
+    earlier = subject.predictions.table().query("reader == @name")
+    follows_audit = _follows_an_audit(subject, pd.concat([earlier["doc_id"], read["doc_id"]]))
     answers = zip(*(read[column].tolist() for column in read), strict=True)
     about = {"follows_audit": follows_audit}
     subject.predictions.add(name, about, subject.codebook.version, answers)
+    both = read.merge(earlier, on="doc_id", suffixes=("", "_earlier"))
+    if n_changed := int((both["relevant"] != both["relevant_earlier"]).sum()):
+        cause = f"Replaced {counted(n_changed, 'earlier answer')} by {name}."
+        say(Message(cause, "Give another model or prompt its own {name=}.", "replaced_answers"))
     if follows_audit:
         cause = (
             f"{name} has answered for an audit's documents far more than for others like them. "
