@@ -39,7 +39,13 @@ column_to_python <- function(x, name) {
     about <- list(kind = "date")
   } else if (inherits(x, "POSIXt")) {
     x <- as.POSIXct(x)
-    about <- list(kind = "time", zone = time_zone(x))
+    zone <- time_zone(x)
+    if (!zone %in% OlsonNames()) {
+      # Python knows zones by name only. The time on the clock keeps the day.
+      x <- as.POSIXct(format(x, "%Y-%m-%d %H:%M:%OS6"), "UTC", format = "%Y-%m-%d %H:%M:%OS")
+      zone <- "UTC"
+    }
+    about <- list(kind = "time", zone = zone)
   } else if (inherits(x, "integer64")) {
     need_package("bit64")
     x <- as.character(x)
@@ -57,10 +63,7 @@ column_to_python <- function(x, name) {
 
 time_zone <- function(x) {
   zone <- attr(x, "tzone")[1] %||% ""
-  if (!nzchar(zone)) {
-    zone <- suppressWarnings(Sys.timezone())
-  }
-  if (zone %in% OlsonNames()) zone else "UTC"
+  if (nzchar(zone)) zone else suppressWarnings(Sys.timezone())
 }
 
 # enc2utf8() alone would turn a byte that it cannot read into the text "<e9>".

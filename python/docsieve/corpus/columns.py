@@ -22,6 +22,8 @@ _BELOW_TITLES = ("abstract", "ab", "selftext")
 _OTHER_NAMES = {"id", "doc_id", "label", "title", "headline", "date"}
 # A run of letters after a space, or two characters of a script that is written without spaces.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}|(?<!\S)\p{P}?\p{L}")
+# R and Python write small and round numbers as 1e-04 and 1e+05. Without a sign, 1e3 is a code.
+_PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][+-][0-9]{2})?"
 _PROSE_WORDS = 3
 _SAMPLE = 500  # rows
 _OPENING = 2000  # characters
@@ -99,6 +101,27 @@ def narrowed(values: pd.Series) -> pd.Series:
     return (
         floats.astype("Float64") if (floats.abs() > MOST_EXACT).any() else floats.convert_dtypes()
     )
+
+
+def typed(column: pd.Series) -> pd.Series:
+    """Text as numbers, unless some would lose how they are written: 007, 1e3, 3.10 beside 3.9.
+
+    >>> typed(pd.Series(["3.9", "3.10"], dtype="string")).tolist()
+    ['3.9', '3.10']
+    >>> typed(pd.Series(["3.25", "3.10", "NA"], dtype="string")).tolist()
+    [3.25, 3.1, <NA>]
+    """
+    if not isinstance(column.dtype, pd.StringDtype):
+        return column
+    cells = column.str.strip()
+    cells = cells.mask(cells.isin(["", "NA"]))
+    present = cells.dropna()
+    if present.empty or not present.str.fullmatch(_PLAIN_NUMBER).all():
+        return column
+    decimals = present.str.replace(r"^[^.]*\.?", "", regex=True)
+    if decimals.str.fullmatch(r"\d*[1-9]0+").any() and decimals.str.len().nunique() > 1:
+        return column
+    return pd.to_numeric(cells)
 
 
 def text_candidates(table: pd.DataFrame) -> list[Any]:

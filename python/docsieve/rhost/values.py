@@ -4,6 +4,7 @@ Only lists, strings, numbers and arrays cross. reticulate's own conversion of da
 logical NA into True, and depends on how pandas stores its strings.
 """
 
+import re
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -88,16 +89,24 @@ def _column_to_r(column: pd.Series) -> dict[str, Any]:
             return about | {"kind": "integer", "values": present.to_numpy(float)}
         case "floating" | "mixed-integer-float" | "decimal":
             return about | {"kind": "double", "values": present.to_numpy(float)}
-        case "date" | "datetime" | "datetime64":
+        case "date" | "datetime" | "datetime64" if zone := _zone(present):
             moments = pd.to_datetime(present, utc=True).dt.tz_localize(None)
             seconds = moments.to_numpy("datetime64[us]").astype(np.int64) / 1e6
             if inferred == "date":
                 return about | {"kind": "date", "values": seconds / 86_400}
-            zone = getattr(getattr(column.dtype, "tz", None), "key", "UTC")
             return about | {"kind": "time", "values": seconds, "zone": zone}
     if len(present) and all(isinstance(v, list | dict | np.ndarray) for v in present):
         return about | {"kind": "list", "values": [to_r(item) for item in present]}
     return about | {"kind": "character", "values": list(map(_text, present))}
+
+
+def _zone(moments: pd.Series) -> str | None:
+    """The name of their one zone. Times with mere offsets, or in several zones, have none, and
+    cross as text, since in any other zone some would fall on another day."""
+    some = moments if moments.dtype == object else moments.head(1)
+    names = {str(getattr(moment, "tzinfo", None) or "UTC") for moment in some} or {"UTC"}
+    name = names.pop()
+    return name if not names and re.fullmatch(r"[A-Za-z][\w/+-]*", name) else None
 
 
 def _text(value: object) -> str:

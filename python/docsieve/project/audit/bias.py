@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from docsieve.corpus.columns import narrowed
+from docsieve.corpus.categories import categories
 from docsieve.corpus.dates import PERIODS, holds_dates, read_dates
 from docsieve.errors import InputError, check_choice
 from docsieve.progress import say
@@ -42,13 +42,14 @@ def selection_bias(
 
 
 def _periods(values: pd.Series, period: str | None, date_order: str | None) -> pd.Series:
-    """The dates' periods if those are few, or else years. Ambiguous dates stay as they are."""
+    """The dates' periods if those are few, or else years. What cannot be read stays as it is."""
     try:
         dates = read_dates(values, date_order)
     except InputError as error:
-        if error.message.kind != "ambiguous_dates":
+        if error.message.kind == "ambiguous_dates":
+            say(error.message)
+        elif error.message.kind != "no_dates":
             raise
-        say(error.message)
         return values
     if note := dates.note(dates.first.notna().to_numpy()):
         say(note)
@@ -63,8 +64,8 @@ def _periods(values: pd.Series, period: str | None, date_order: str | None) -> p
 def _groups(values: pd.Series, period: str | None, date_order: str | None) -> pd.Categorical:
     """Few values stand as they are. Many dates become periods, many numbers quartiles, and of many
     names the commonest stay."""
-    if values.nunique() > _MOST_GROUPS and not pd.api.types.is_numeric_dtype(values):
-        values = _periods(values, period, date_order) if holds_dates(values) else values
+    if period or date_order or (values.nunique() > _MOST_GROUPS and holds_dates(values)):
+        values = _periods(values, period, date_order)
     if values.nunique() > _MOST_GROUPS and pd.api.types.is_numeric_dtype(values):
         quarters = (values.rank(method="min") - 1) * 4 // values.count()  # ties stay together
         low, high = (values.groupby(quarters).transform(end) for end in ("min", "max"))
@@ -74,7 +75,9 @@ def _groups(values: pd.Series, period: str | None, date_order: str | None) -> pd
         ]
         names = pd.Series(spans, values.index, "string").mask(values.isna())
     else:
-        names = narrowed(values).astype("string").replace("", None)
+        values = pd.Series(categories(values), values.index).cat.as_ordered()
+        names = values.cat.rename_categories(values.cat.categories.astype("string"))
+        names = names.astype("string")
         names = names.where(
             names.isin(names.value_counts().index[:_MOST_GROUPS]) | names.isna(), "(other)"
         )

@@ -6,24 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from docsieve.corpus.columns import find_column, narrowed
+from docsieve.corpus.categories import categories, places_of
+from docsieve.corpus.columns import find_column
 from docsieve.corpus.dates import holds_dates, read_dates, read_day
 from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.project.state.documents import Documents
 from docsieve.stats.audit.contrast import FIRST, NEITHER, SECOND
 
-_MOST_NAMES = 1000
 _OF_A_CONTRAST = {"by", "first", "second", "at", "date_order"}
 
 
 class Groups(NamedTuple):
     """The groups' ``names``, and each document's place among them. The last name is None if some
-    documents have no value, and the ``note`` then says why."""
+    documents have no value, and the ``note`` then says why. If ``are_periods``, the others are
+    consecutive periods, each named by its first day."""
 
     names: pd.Series
     codes: np.ndarray
     note: Message | None
+    are_periods: bool = False
 
 
 class Sides(NamedTuple):
@@ -43,22 +45,17 @@ def column_of(documents: Documents, ids: pd.Index, by: str) -> pd.Series:
 
 def groups_of(values: pd.Series, period: str | None, date_order: str | None) -> Groups:
     """Periods if one is named or the column holds dates; else each value is a group."""
-    if period or date_order or holds_dates(values):
+    are_periods = bool(period or date_order or holds_dates(values))
+    if are_periods:
         dates = read_dates(values, date_order)
         groups = dates.periods(period or dates.usual_period())
         note = dates.note(groups.notna())
     else:
-        groups = _categories(values)
+        groups = categories(values)
         note = _without_value(values.name, groups)
-        if len(groups.categories) > _MOST_NAMES:
-            raise InputError(
-                f'"{values.name}" has {len(groups.categories):,} different values, which are too '
-                "many to be groups.",
-                "If they are dates, choose a period, as in {period='month'}.",
-                kind="too_many_groups",
-            )
     names = pd.Series([*groups.categories, *[None] * bool(note)], dtype=object).convert_dtypes()
-    return Groups(names, np.where(groups.isna(), len(names) - 1, groups.codes.astype(int)), note)
+    codes = np.where(groups.isna(), len(names) - 1, groups.codes.astype(int))
+    return Groups(names, codes, note, are_periods)
 
 
 def sides_of(
@@ -110,19 +107,20 @@ def checked_contrast(contrast: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _two_groups(values: pd.Series, first: Any, second: Any) -> Sides:
-    groups = _categories(values)
-    names = _as_text(groups.categories)
+    groups = categories(values)
+    names = groups.categories.astype("string").tolist()
 
     def chosen(argument: str, given: Any) -> list[str]:
-        wanted = _as_text(given if pd.api.types.is_list_like(given) else [given])
-        if unknown := [name for name in wanted if name not in names]:
+        wanted = list(given) if pd.api.types.is_list_like(given) else [given]
+        places = places_of(wanted, groups, argument)
+        if -1 in places:
             raise InputError(
-                f'is "{unknown[0]}", which "{values.name}" does not have. It has: '
+                f'is "{wanted[places.index(-1)]}", which "{values.name}" does not have. It has: '
                 f"{listing(names, 30)}.",
                 kind="unknown_group",
                 argument=argument,
             )
-        return wanted
+        return [names[place] for place in dict.fromkeys(places)]
 
     ours = chosen("first", first)
     rest = [name for name in names if name not in ours]
@@ -137,19 +135,6 @@ def _two_groups(values: pd.Series, first: Any, second: Any) -> Sides:
     codes = np.select(members, [FIRST, SECOND], NEITHER)
     others = "all others" if second is None and len(rest) > 1 else _in_prose(theirs)
     return Sides(codes, _in_prose(ours), others, _without_value(values.name, groups))
-
-
-def _categories(values: pd.Series) -> pd.Categorical:
-    """The values in order. A factor keeps its own, and blank text is missing."""
-    if not isinstance(values.dtype, pd.CategoricalDtype):
-        values = narrowed(values)
-    blank = values.astype("string").str.strip().eq("").fillna(False).astype(bool)
-    return pd.Categorical(values.mask(blank)).remove_unused_categories()
-
-
-def _as_text(values: Any) -> list[str]:
-    """So that 2010 from Python, 2010.0 from R and "2010" from the shell are one group."""
-    return narrowed(pd.Series(list(values))).astype("string").tolist()
 
 
 def _in_prose(names: list[str]) -> str:

@@ -1,5 +1,6 @@
 """Looking through a subject's documents, by query, metadata, score, label and coder."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from docsieve.corpus.categories import categories, places_of
 from docsieve.corpus.columns import find_column, narrowed
-from docsieve.corpus.dates import holds_dates, read_dates
+from docsieve.corpus.dates import holds_dates, read_dates, read_span
 from docsieve.errors import InputError, check_choice, listing
 from docsieve.messages import Message
 from docsieve.methods.query import matches, parse
@@ -131,25 +133,33 @@ def _by_metadata(metadata: pd.DataFrame, where: Mapping[str, Any]) -> np.ndarray
     chosen = np.ones(len(metadata), bool)
     for name, wanted in where.items():
         column = metadata[find_column(metadata, "The project", "where", name)]
-        chosen &= np.any([_having(column, value) for value in _as_words(wanted)], axis=0)
+        groups = categories(column)
+        values = list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]
+        places = places_of(values, groups, "where")
+        having = np.isin(groups.codes, [place for place in places if place >= 0])
+        for words, place in zip(_as_words(values), places, strict=True):
+            if place < 0 or (_is_day(words) and holds_dates(column)):
+                having |= _within(column, words, groups)
+        chosen &= having
     return chosen
 
 
-def _having(column: pd.Series, wanted: str) -> np.ndarray:
-    """The rows with this value in any letter case, within this range, or on these days."""
-    words = narrowed(column).astype("string").str.strip()
-    equal = words.str.casefold().eq(wanted.casefold()).fillna(False).to_numpy(bool)
-    if equal.any():
-        return equal
+def _is_day(words: str) -> bool:
+    """Such a value also stands for the later times of that day, and for its other spellings."""
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", words))
+
+
+def _within(column: pd.Series, wanted: str, groups: pd.Categorical) -> np.ndarray:
+    """The rows within this range, or on these days."""
     start, to, end = (part.strip() for part in wanted.partition(_RANGE))
-    if holds_dates(column):
+    if holds_dates(column) or _is_day(start) or _is_day(end):
         return _on_days(column, start, end if to else start)
     if to and pd.api.types.is_numeric_dtype(column):
         bounds = pd.to_numeric([start or "-inf", end or "inf"], errors="coerce")
         if not np.isnan(bounds).any():
             return column.between(*bounds).fillna(False).to_numpy(bool)
     raise InputError(
-        f'"{column.name}" has no value "{wanted}". It has: {listing(words.dropna().unique(), 20)}.',
+        f'"{column.name}" has no value "{wanted}". It has: {listing(groups.categories, 20)}.',
         "Numbers and dates may also be given as a range, as in 2001..2005.",
         kind="unknown_value",
     )
@@ -159,9 +169,9 @@ def _on_days(column: pd.Series, start: str, end: str) -> np.ndarray:
     """A month or a year at either end counts whole."""
     dates, chosen = read_dates(column), np.ones(len(column), bool)
     if start:
-        chosen &= dates.first >= read_dates(pd.Series([start], name=column.name)).first[0]
+        chosen &= dates.first >= read_span(start, "where")[0]
     if end:
-        chosen &= dates.last <= read_dates(pd.Series([end], name=column.name)).last[0]
+        chosen &= dates.last <= read_span(end, "where")[1]
     return np.asarray(chosen)
 
 
