@@ -42,6 +42,7 @@ def categories(values: pd.Series) -> pd.Categorical:
 
     name_of = {spelling: _tidy(own[0]) for own in spellings.values() for spelling in own}
     names = list(dict.fromkeys(name_of[old] for old in groups.categories if old in name_of))
+    _say_alike(values.name, names)
     named = pd.Series(groups).astype(object).map(name_of)
     return pd.Categorical(named, names if is_factor else sorted(names))
 
@@ -84,6 +85,19 @@ def _are_places(codes: Collection[str]) -> bool:
 
     countries = {code for code in map(str, Locale("en").territories) if code.isalpha()} | {"UK"}
     return len(codes) > 1 and (countries >= set(codes) or set(codes) <= _CONTINENTS)
+
+
+def _say_alike(column: Any, names: list[str]) -> None:
+    """A stray full stop or a lost accent may be a slip, or another value. Only the user knows."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", _key(name)))
+        alike.setdefault(bare.rstrip(".,;"), []).append(f'"{name}"')
+    if sets := [" and ".join(own) for own in alike.values() if len(own) > 1]:
+        cause = (
+            f'In "{column}", these look alike but are different groups: {listing(sets, 5, 120)}.'
+        )
+        say(Message(cause, kind="alike_groups", n_groups=len(sets)))
 
 
 def _say_merged(column: Any, merged: list[list[str]]) -> None:

@@ -30,7 +30,9 @@ def test_spellings_are_one_group_under_the_commonest_with_a_note():
         assert named("spd", "SPD", "ＳＰＤ", "SPD", " SPD\u00a0", "S P D\u200b") == ["SPD"] * 6
     assert '"SPD" = ' in watcher.notes[0]
     different = ["3.1", "3.10", "007", "7", "1 2", "12", "Peña", "Pena", "None", "Na"]
-    assert named(*different) == different
+    with watched(watcher := Watcher()):
+        assert named(*different, "None.") == [*different, "None."]
+    assert '"None" and "None.", "Pena" and "Peña"' in watcher.notes[0]
 
 
 def test_na_is_missing_except_among_the_codes_of_places():

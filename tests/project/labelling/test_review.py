@@ -61,7 +61,7 @@ def test_dates_are_filtered_by_any_spelling(tmp_path):
     assert list(found.values()) == ["bc", "ab", "bcd", "abcd"]
     assert project.browse(where={"party": "x"})["score_original"].tolist() == [1, 1]
     for filters, words in [
-        ({"where": {"party": "W"}}, "It has: X, x, Y, Z"),
+        ({"where": {"party": "W"}}, "It has: X, Y, Z"),
         ({"where": {"outlet": "W"}}, "no column"),
         ({"min_score": 0.5}, "no scores until"),
         ({"max_score": 50}, "between 0 and 1"),
