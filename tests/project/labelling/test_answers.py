@@ -164,8 +164,19 @@ def test_a_rereading_counts_once_whatever_was_asked_since(project, tmp_path):
 def test_keys_without_a_rereading_answer_what_was_asked(project, tmp_path):
     project.add_labels({"f": True}, "ab")
     sheet = sheet_of(project, tmp_path, ask_again(project, ["f"], "ab"))
-    project.add_labels(sheet.assign(key=sheet["key"].str.removesuffix("r1"), label="no"))
+    for _ in range(2):
+        project.add_labels(sheet.assign(key=sheet["key"].str.removesuffix("r1"), label="no"))
+        ask_again(project, ["f"], "ab")
     assert project.labels()["rereading"].tolist() == [0, 1]
+
+
+def test_predictions_that_replace_others_are_counted_and_scores_are_finite(project, capsys):
+    answers = pd.DataFrame({"doc_id": ["7", "f"], "relevant": [True, False]})
+    endless = answers.assign(score=[float("inf"), 0])
+    assert refusal(project.add_predictions, endless, "model") == "unreadable_scores"
+    project.add_predictions(answers, "model")
+    project.add_predictions(answers.assign(relevant=True), "model")
+    assert "Replaced 1 earlier answer by model" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])

@@ -40,7 +40,7 @@ class Submission(NamedTuple):
     Attributes
     ----------
     entries : ``subject``, ``doc_id``, ``label``, ``note``, ``coder``, ``kind``, ``codebook``,
-        ``shown_by`` and ``time`` of each answer, and its ``rereading`` where the input tells.
+        ``shown_by``, ``time`` and ``has_key`` of each answer, and any ``rereading`` that it names.
     is_sheet : whether it is a file or has a sheet's keys, and so may be anyone's.
     is_export : whether it is rows of a label log.
     """
@@ -76,6 +76,7 @@ def read_submission(
     rows["note"], rows["coder"] = rows["note"].replace("", note), rows["coder"].replace("", coder)
     rows["kind"] = rows["kind"].where(rows["kind"] == "settle", kind)
     rows["rereading"] = _rereadings(rows, keys, table.attrs.get("rereading"))
+    rows["has_key"] = keys["document"].notna()
     entries = pd.concat(
         rows.assign(
             subject=one.number,
@@ -92,7 +93,9 @@ def read_submission(
     read = [find_column(table, source, "id", id), *own.values(), *answer_columns]
     read += [*_OF_EXPORT, "codebook"] if is_log else []
     say_unread(table, source, read, "Remarks go in a column note, and names in a column coder.")
-    is_sheet = isinstance(answers, str | Path) or bool(keys["document"].notna().any())
+    is_sheet = isinstance(answers, str | Path) or bool(rows["has_key"].any())
+    if is_sheet and entries.empty:
+        say(Message(f"{source} has no answers.", "Fill it in and save it first.", "no_answers"))
     return Submission(entries, source, is_sheet, is_export)
 
 

@@ -69,7 +69,8 @@ class Coding:
         entries = given.entries.assign(coder=self._known_names(given.entries["coder"]))
         entries["rereading"] = merging.rereadings(entries, self._subjects)
         entries["shown_by"] = entries["shown_by"].astype(object).replace({"": None})
-        entries, notes = merging.beside_earlier(entries, self._subjects), []
+        entries = merging.beside_earlier(entries, self._subjects)
+        notes: list[Message] = []
         named = "" if coder == IMPORTED else coder
         if given.is_export:
             entries, notes = merging.not_yet_here(entries, vouched=answered_by is not None)

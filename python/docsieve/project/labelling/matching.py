@@ -146,7 +146,7 @@ def _check_texts(table: pd.DataFrame, source: str, ids: pd.Series, documents: Do
             misplaced | np.array(unlike),
             f"the texts in {source} differ from those that its ids have in this project",
             "It may be from another project, have ids of its own, or be sorted in part. Give each "
-            f'row its doc_id from {{documents()}}. If texts were only edited, delete "{column}".',
+            f'row its doc_id from {{export()}}. If texts were only edited, delete "{column}".',
         )
     return len(given) > 0
 
@@ -185,5 +185,5 @@ def _check_own_ids(ids: pd.Series, source: str, id: Any, documents: Documents) -
                 ids != own[ids].to_numpy(),
                 f'"{id}" of {source} names one document as a doc_id, and another as the '
                 f'corpus\'s own "{column}"',
-                "Give each row its doc_id from {documents()}, in a column called doc_id.",
+                "Give each row its doc_id from {export()}, in a column called doc_id.",
             )

@@ -22,11 +22,24 @@ def rereadings(entries: pd.DataFrame, subjects: Subjects) -> pd.Series:
             continue
         if (own["doc_id"].isin(subjects.standing()["doc_id"]) & asked.isna()).any():
             continue
+        if own["has_key"].all() and (earlier := _stored_as(own, subjects)) is not None:
+            numbers[own.index] = earlier
+            continue
         asked = asked.dropna().astype(int)
         awaited = log.open_rereadings()[["doc_id", "rereading"]].itertuples(index=False, name=None)
         all_open = set(zip(own["doc_id"][asked.index], asked, strict=True)) <= set(awaited)
         numbers[asked.index] = asked if all_open else asked.min()
     return numbers
+
+
+def _stored_as(sheet: pd.DataFrame, subjects: Subjects) -> int | None:
+    """The rereading of an earlier import with just these answers, if there is one."""
+    answer = ["subject", "doc_id", "coder", "kind", "label"]
+    answers = sorted(sheet[answer].to_numpy().tolist())
+    for _, stored in subjects.standing().groupby("action"):
+        if len(stored) == len(answers) and sorted(stored[answer].to_numpy().tolist()) == answers:
+            return int(stored["rereading"].max())
+    return None
 
 
 def beside_earlier(entries: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
@@ -68,7 +81,7 @@ def check_whose(entries: pd.DataFrame, source: str, coder: str, is_sheet: bool) 
         raise InputError(
             f"Nothing was stored: {source} has {names[0]} as its coder, who has answered for "
             f"{counted(again['doc_id'].nunique(), 'document')} of it already.",
-            f"If it is {coder}'s, empty its column of coders. If not, leave out {{coder=}}.",
+            "If it is another's, empty its column of coders. If not, leave out {coder=}.",
             kind="whose_answers",
         )
     if is_sheet and len(unnamed := again[changes(again) & (again["coder"] == "")]):

@@ -45,12 +45,12 @@ def _column(table: pd.DataFrame, source: str, *names: str) -> Any:
 
 
 def _numbers(scores: pd.Series, source: str) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(scores):
+    if pd.api.types.is_numeric_dtype(scores) and not np.isinf(scores.astype(float)).any():
         return scores
-    written = scores.astype("string").fillna("").str.strip().str.lower()
+    written = scores.astype("string").fillna("").str.normalize("NFKC").str.strip().str.lower()
     plain = written.str.removesuffix("%").str.replace(",", ".").str.replace("−", "-")
     numbers = pd.to_numeric(plain.str.strip(), errors="coerce").astype(float)
-    if len(unreadable := scores[numbers.isna() & ~written.isin(_NO_SCORE)]):
+    if len(unreadable := scores[~np.isfinite(numbers) & ~written.isin(_NO_SCORE)]):
         rows = listing(f'{row} ("{score}")' for row, score in unreadable.items())
         raise InputError(
             f"Nothing was stored: {source} has scores that are not numbers, in row {rows}.",
