@@ -95,6 +95,7 @@ nav:
       - manual/app.md
   - Look-up:
       - input.md
+      - dates-and-groups.md
       - queries.md
       - projects.md
       - apply.md
