@@ -6,9 +6,14 @@ the <- new.env(parent = emptyenv())
   note_untouched_generator()
   needs <- python_project()
   reticulate::py_require(
-    c(needs$dependencies, needs$`optional-dependencies`$r),
+    c(needs$dependencies, rpy2_for(getRversion())),
     python_version = needs$`requires-python`
   )
+}
+
+# From 3.6.6, the part of rpy2 that loads R calls functions that came with R 4.5.
+rpy2_for <- function(r_version) {
+  c(python_project()$`optional-dependencies`$r, if (r_version < "4.5") "rpy2-rinterface<3.6.6")
 }
 
 carried <- function(name) {

@@ -2,6 +2,7 @@ import os
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -66,3 +67,42 @@ def test_without_r(monkeypatch, tmp_path):
     assert ds.build_dfm(["oil"], engine="auto").engine == "native"
     with pytest.raises(MissingDependencyError, match=r"R was not found. Install it"):
         count()
+
+
+def with_rpy2(monkeypatch, folder, **modules):
+    """Stands in for what rpy2 does on a machine that the tests cannot have."""
+    session.stop()
+    (folder / "rpy2").mkdir()
+    for name, source in {"__init__": "", **modules}.items():
+        (folder / "rpy2" / f"{name}.py").write_text(source)
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+
+
+@pytest.mark.parametrize(
+    ("reason", "remedy"),
+    [
+        ("symbol 'R_getVar' not found in library 'libR.so'", r"R 4\.5 .*rinterface<3\.6\.6"),
+        ("cannot load library 'libR.so'", "cannot load library 'libR.so'\nCheck that R_HOME"),
+    ],
+)
+def test_an_r_that_rpy2_cannot_load_is_not_blamed_on_memory(reason, remedy, monkeypatch, tmp_path):
+    with_rpy2(monkeypatch, tmp_path, rinterface=f"raise OSError({reason!r})")
+    monkeypatch.setenv("R_HOME", str(tmp_path))
+    with pytest.raises(RError, match=remedy):
+        session.call("count_features", texts=["oil " * 100_000])
+    assert session.resolve_engine("auto", "quanteda") == "native"
+
+
+def test_windows_finds_r_in_its_registry(monkeypatch, tmp_path):
+    registry = SimpleNamespace(r_home_from_registry=lambda: r"C:\Program Files\R\R-4.5.1")
+    with_rpy2(monkeypatch, tmp_path, rinterface="raise OSError('it was tried')")
+    monkeypatch.setitem(sys.modules, "rpy2.situation", registry)
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    monkeypatch.setattr("shutil.which", lambda name, path: None)
+    monkeypatch.delenv("R_HOME", raising=False)
+    with pytest.raises(RError, match="it was tried"):
+        session.require("base")
+    registry.r_home_from_registry = lambda: None
+    with pytest.raises(MissingDependencyError, match="R was not found"):
+        session.require("base")

@@ -11,6 +11,11 @@ test_that("loading declares pyproject.toml's dependencies, and does not start Py
   expect_false(any(grepl("docsieve|torch", printed)))
 })
 
+test_that("an R before 4.5 asks for an rpy2 that can load it", {
+  expect_contains(rpy2_for(R_system_version("4.4.3")), "rpy2-rinterface<3.6.6")
+  expect_equal(rpy2_for(R_system_version("4.5.0")), python_project()$`optional-dependencies`$r)
+})
+
 test_that("the package runs the Python code that it carries, of its own version", {
   module <- reticulate::import("docsieve")
   expect_equal(normalizePath(module$`__path__`), normalizePath(carried("python/docsieve")))

@@ -7,6 +7,7 @@ OpenMP, and takes its host down when it crashes.
 import atexit
 import os
 import pickle
+import platform
 import shutil
 import subprocess
 import sys
@@ -26,19 +27,42 @@ environment: dict[str, str] = {}
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
+def _check_installed(path: str) -> None:
+    """Look for R where rpy2 will: in R_HOME, on the path, and in the registry of Windows."""
+    has_r = bool(os.environ.get("R_HOME") or shutil.which("R", path=path))
+    ask_registry = not has_r and platform.system() == "Windows"
+    if (has_r or ask_registry) and find_spec("rpy2") is None:
+        raise MissingDependencyError(
+            'Reaching R needs rpy2. Run pip install "rpy2>=3.6", or use the native engine.'
+        )
+    if ask_registry:
+        from rpy2.situation import r_home_from_registry
+
+        has_r = bool(r_home_from_registry())
+    if not has_r:
+        raise MissingDependencyError(
+            "R was not found. Install it from r-project.org and put it on the PATH (or set "
+            "R_HOME), or use the native engine."
+        )
+
+
+def _start_error(reason: str) -> RError:
+    if "R_getVar" in reason:  # the first that rpy2 asks for of the functions that came with R 4.5
+        return RError(
+            "This rpy2 needs R 4.5 or newer, and the R that it found is older. Update R, or run "
+            'pip install "rpy2>=3.6" "rpy2-rinterface<3.6.6", or use the native engine.'
+        )
+    return RError(
+        f"rpy2 cannot load R: {reason}\nCheck that R_HOME, if set, names R's folder. After a "
+        "change of R, install rpy2 again. Or use the native engine."
+    )
+
+
 class _Worker:
     def __init__(self) -> None:
         # The folder of this Python comes last, for a conda environment that was not activated.
         path = os.pathsep.join([os.environ.get("PATH", ""), str(Path(sys.executable).parent)])
-        if not (os.environ.get("R_HOME") or shutil.which("R", path=path)):
-            raise MissingDependencyError(
-                "R was not found. Install it from r-project.org and put it on the PATH (or set "
-                "R_HOME), or use the native engine."
-            )
-        if find_spec("rpy2") is None:
-            raise MissingDependencyError(
-                'Reaching R needs rpy2. Run pip install "rpy2>=3.6", or use the native engine.'
-            )
+        _check_installed(path)
         self.log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the worker
         self.process = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))],
@@ -64,6 +88,8 @@ class _Worker:
                 "The R process stopped unexpectedly; it may have run out of memory. Try again, "
                 f"or use the native engine.\n{last_words}".strip()
             ) from error
+        if reply[0] == "no_start":
+            raise _start_error(reply[1])
         return reply
 
     def stop(self) -> None:

@@ -2,6 +2,7 @@
 
 Requests arrive pickled on standard input. Replies leave pickled on standard output as
 ``("output", text)`` any number of times, then ``("value", dict)`` or ``("error", text)``.
+If rpy2 cannot load R, the only reply is ``("no_start", text)``.
 """
 
 import os
@@ -21,8 +22,13 @@ def serve() -> None:
         pickle.dump((kind, content), replies)
         replies.flush()
 
-    from rpy2 import rinterface
-    from rpy2.rinterface_lib import callbacks, embedded
+    try:
+        from rpy2 import rinterface
+        from rpy2.rinterface_lib import callbacks, embedded
+    except Exception as error:  # cffi's errors share no narrower class with the loader's
+        pickle.load(sys.stdin.buffer)  # or the sender of a long request would find the pipe broken
+        reply("no_start", str(error))
+        return
 
     callbacks.consolewrite_print = lambda text: reply("output", text)
     callbacks.consolewrite_warnerror = lambda text: reply("output", text)
