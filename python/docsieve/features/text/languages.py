@@ -43,6 +43,7 @@ def stop_words(language: str) -> frozenset[str]:
     """The stop words that go with a Snowball stemmer, as in quanteda; none for other languages.
 
     No package with a wheel has all of Snowball's lists. Whoosh has most, but a short English one.
+    A saved topic rule counts further texts without these words, so a change moves its scores.
     """
     if language not in SNOWBALL:
         return frozenset()
@@ -55,12 +56,9 @@ def stop_words(language: str) -> frozenset[str]:
 
 @cache
 def _stop_keys(language: str) -> frozenset[str]:
-    """The stop words as they are looked up. No package has a full list for every language."""
-    words = set(stop_words(language))
-    if language == "uk":
-        words |= set(stopwords.get_stopwords(language))
-    if language in _UNSTEMMED or language == "tr":  # the other Turkish list has þ for ş
-        words |= stopwordsiso.stopwords(language)
+    """The stop words as they are looked up: quanteda's where it has some, else stopwords-iso's."""
+    by_iso = language in _UNSTEMMED or language == "tr"  # the other Turkish list has þ for ş
+    words = stopwordsiso.stopwords(language) if by_iso else stop_words(language)
     return frozenset(caseless(normalise(word)) for word in words if any(map(str.isalpha, word)))
 
 
