@@ -33,7 +33,7 @@ _TEXTS_PER_SAVE = 256
 _SAMPLE, _SAMPLED_LENGTH = 200, 1000  # texts, and characters of each
 _IN_NO_VOCABULARY = "\N{LINEAR B SYLLABLE B008 A}"
 _MANY_UNKNOWN = 0.1
-_RECIPE = "1"  # part of the cache's key: raise it whenever the same text would get another vector
+_RECIPE = "2"  # part of the cache's key: raise it whenever the same text would get another vector
 
 
 def choose_encoder(encoder: str | Path | None, language: str) -> str | None:
@@ -98,7 +98,15 @@ class Encoder:
 
     def identity(self) -> tuple[str, str]:
         """The model's name and version. Equal ones give equal vectors."""
-        return self.model, _RECIPE + hub.folder_version(self.model)
+        return self.model, self._version
+
+    @cached_property
+    def _version(self) -> str:
+        """Kept as long as the runtime is. The first file that is downloaded fixes the revision."""
+        if not hub.has_version(self.model):
+            first = "tokenizer.json" if has_onnx(self.model) else "config.json"
+            hub.model_file(self.model, first, WORDS_ALONE)
+        return _RECIPE + hub.folder_version(self.model)
 
     def encode(
         self, documents: Corpus | Iterable[str], *, scheduler: str | None = None

@@ -1,14 +1,14 @@
 """The ways to run a sentence encoder: by ONNX without torch, and any model with it."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
-from docsieve.errors import DownloadError, MissingDependencyError
+from docsieve.errors import MissingDependencyError
 from docsieve.features.vectors import hub
+from docsieve.features.vectors.pooling import MEAN, pool, pooling_modes
 from docsieve.threads import in_threads
 
 ONNX_FILE = "onnx/model_quantized.onnx"
@@ -29,7 +29,7 @@ class Runtime(Protocol):
 
 
 class OnnxRuntime:
-    """A quantised model under onnxruntime, mean-pooled."""
+    """A quantised model under onnxruntime."""
 
     longest = 512
     weights_file = ONNX_FILE
@@ -40,7 +40,9 @@ class OnnxRuntime:
         onnxruntime = _import_onnxruntime()
         weights = hub.model_file(model, self.weights_file, WORDS_ALONE)
         vocabulary = hub.model_file(model, "tokenizer.json", WORDS_ALONE)
-        onnxruntime.disable_telemetry_events()
+        # Xenova's models have no pooling file, and the multilingual default asks for the mean.
+        self._modes = pooling_modes(model, WORDS_ALONE) if hub.is_folder(model) else MEAN
+        onnxruntime.disable_telemetry_events()  # for Windows' tracing, and if it was loaded first
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it plans memory per input length, and lengths vary
@@ -79,7 +81,7 @@ class OnnxRuntime:
         return np.stack(list(in_threads(self._embed_one, windows)))
 
     def _embed_one(self, window: list[int]) -> np.ndarray:
-        return self._session.run(None, self._feed(window))[0][0].mean(axis=0)
+        return pool(self._session.run(None, self._feed(window))[0][0], self._modes)
 
 
 class BertRuntime(OnnxRuntime):
@@ -103,7 +105,7 @@ class BertRuntime(OnnxRuntime):
 
 
 class TorchRuntime:
-    """Any Hugging Face encoder in float32, mean-pooled unless it asks for its first token."""
+    """Any Hugging Face encoder in float32, pooled as it asks."""
 
     def __init__(self, model: str) -> None:
         import torch
@@ -113,10 +115,7 @@ class TorchRuntime:
         self._model.to(hub.best_device()).eval()
         self.longest = int(self._tokenizer.model_max_length)
         self.n_bytes = hub.n_bytes(self._model)
-        self._first_token = False
-        with suppress(DownloadError):  # only sentence-transformers models have this file
-            pooling = json.loads(hub.model_file(model, "1_Pooling/config.json", "").read_bytes())
-            self._first_token = pooling.get("pooling_mode_cls_token", False)
+        self._modes = pooling_modes(model, WORDS_ALONE)
 
     def tokenize(self, texts: list[str], special: bool = False) -> list[list[int]]:
         return self._tokenizer(texts, add_special_tokens=special, verbose=False)["input_ids"]
@@ -124,15 +123,14 @@ class TorchRuntime:
     def embed(self, windows: list[list[int]]) -> np.ndarray:
         import torch
 
-        vectors = np.zeros((len(windows), self._model.config.hidden_size), np.float32)
+        vectors = {}
         for rows in hub.length_batches(windows, _TOKENS_PER_BATCH):
             batch = hub.pad([windows[row] for row in rows], self._tokenizer, self._model.device)
             with torch.inference_mode():
-                states = self._model(**batch).last_hidden_state
-                mask = batch["attention_mask"][..., None]
-                pooled = states[:, 0] if self._first_token else (states * mask).sum(1) / mask.sum(1)
-            vectors[rows] = pooled.cpu().numpy()
-        return vectors
+                states = self._model(**batch).last_hidden_state.cpu().numpy()
+            for row, tokens in zip(rows, states, strict=True):
+                vectors[row] = pool(tokens[: len(windows[row])], self._modes)
+        return np.stack([vectors[row] for row in range(len(windows))])
 
 
 def _import_onnxruntime() -> Any:

@@ -4,7 +4,8 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,8 +29,22 @@ _USUAL_REMEDY = (
 )
 
 
+def is_folder(model: str) -> bool:
+    """Whether a model is named by its folder, and not by its name on the hub."""
+    return Path(model).expanduser().is_dir()
+
+
 def model_file(model: str, name: str, remedy: str) -> Path:
     """One file of a model. The hub is asked only for what is not on this machine yet."""
+    if file := optional_file(model, name, remedy):
+        return file
+    if is_folder(model):
+        raise DownloadError(f"The model folder {model} has no {name}.", remedy)
+    raise DownloadError(f"The model {model} has no {name}.", remedy, kind="no_model", model=model)
+
+
+def optional_file(model: str, name: str, remedy: str) -> Path | None:
+    """`model_file`, or None if the model is known to lack it. Failing to find out is an error."""
     from huggingface_hub import (
         constants,
         get_hf_file_metadata,
@@ -37,23 +52,46 @@ def model_file(model: str, name: str, remedy: str) -> Path:
         hf_hub_url,
         try_to_load_from_cache,
     )
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
-    if (local := Path(model).expanduser() / name).is_file():
-        return local
-    if Path(model).expanduser().is_dir():
-        raise DownloadError(f"The model folder {model} has no {name}.", remedy)
+    if is_folder(model):
+        return file if (file := Path(model).expanduser() / name).is_file() else None
     with loading(model, remedy):
-        if isinstance(cached := try_to_load_from_cache(model, name), str):
-            return Path(cached)
-        # Offline this fails at once, where the download itself would retry for half a minute.
-        get_hf_file_metadata(hf_hub_url(model, name), timeout=constants.HF_HUB_ETAG_TIMEOUT)
-        say(f"Downloading {name} of {model}")
-        return Path(hf_hub_download(model, name))
+        if cached := try_to_load_from_cache(model, name):  # a path, or a mark that there is none
+            return Path(cached) if isinstance(cached, str) else None
+        pinned = revision(model)
+        try:
+            with suppress(EntryNotFoundError):  # it is the download that leaves that mark
+                # Offline this fails at once, where the download would retry for half a minute.
+                url = hf_hub_url(model, name, revision=pinned)
+                get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+                say(f"Downloading {name} of {model}")
+            return Path(hf_hub_download(model, name, revision=pinned))
+        except HfHubHTTPError as error:
+            # By status, since a mirror of the hub need not say what kind of thing it lacks.
+            if pinned and getattr(error.response, "status_code", None) == HTTPStatus.NOT_FOUND:
+                return None
+            raise
+
+
+def revision(model: str) -> str | None:
+    """The commit of a hub model that this machine has, if any. All its files come from that one."""
+    ref = _cache_folder(model) / "refs" / "main"
+    return ref.read_text("utf-8").strip() if ref.is_file() and not is_folder(model) else None
+
+
+def _cache_folder(model: str) -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
 
 
 @contextmanager
 def loading(model: str, remedy: str) -> Iterator[None]:
     """Turn a failure to load a model into one message, in place of the hub's log of retries."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # the user may have imported it before docsieve
     log = logging.getLogger("huggingface_hub")
     level = log.level
     log.setLevel(logging.ERROR)
@@ -88,19 +126,17 @@ def load(model: str, remedy: str, read: Callable[[], Loaded]) -> Loaded:
 
 def _fetch_damaged(model: str) -> bool:
     """The hub's client never checks a file that it has cached, so a damaged one would stay."""
-    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    folder = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
-    if Path(model).expanduser().is_dir() or not (folder / "refs" / "main").is_file():
+    if not (pinned := revision(model)):
         return False
-    revision = (folder / "refs" / "main").read_text("utf-8").strip()
-    snapshot, fetched = folder / "snapshots" / revision, False
+    snapshot, fetched = _cache_folder(model) / "snapshots" / pinned, False
     for file in [path for path in snapshot.rglob("*") if path.is_file()]:
         name = file.relative_to(snapshot).as_posix()
-        if get_hf_file_metadata(hf_hub_url(model, name, revision=revision)).etag not in _tags(file):
+        if get_hf_file_metadata(hf_hub_url(model, name, revision=pinned)).etag not in _tags(file):
             say(f"The cached {name} of {model} is damaged, so it is downloaded again.")
             file.unlink()  # where it is a copy and no link, as on Windows, it would be kept
-            hf_hub_download(model, name, revision=revision, force_download=True)
+            hf_hub_download(model, name, revision=pinned, force_download=True)
             fetched = True
     return fetched
 
@@ -115,8 +151,18 @@ def _tags(file: Path) -> list[str]:
     return [digest.hexdigest() for digest in digests]
 
 
+def has_version(model: str) -> bool:
+    """Whether this machine has any of a model's files, without which `folder_version` is blank."""
+    return is_folder(model) or bool(revision(model))
+
+
 def folder_version(model: str) -> str:
-    """For a cache's key: a folder's files may be replaced, and its relative name used again."""
+    """For a cache's key: which files a model's folder holds, here or in the hub's cache.
+
+    A folder's files may be replaced, and its relative name used again.
+    """
+    if pinned := revision(model):
+        return pinned
     folder = Path(model).expanduser().resolve()
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     return "".join(f"{path}{path.stat().st_mtime_ns}" for path in files)
@@ -164,6 +210,7 @@ def pretrained(auto_class: str, model: str, remedy: str = "", **options: Any) ->
 
     try:
         model_file(model, "config.json", remedy)
+        options["revision"] = revision(model) or "main"
         return load(model, remedy, read)
     finally:
         log.set_verbosity(level)

@@ -16,10 +16,7 @@ from docsieve.progress import say
 
 Value = TypeVar("Value")
 
-_TABLES = """
-    CREATE TABLE IF NOT EXISTS vectors (text PRIMARY KEY, vector);
-    CREATE TABLE IF NOT EXISTS checksums (text PRIMARY KEY, checksum) WITHOUT ROWID;
-"""
+_TABLE = "CREATE TABLE IF NOT EXISTS vectors (text PRIMARY KEY, vector, checksum)"
 _UNAVAILABLE = {
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL),
     *(sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_NOMEM),
@@ -32,7 +29,8 @@ class VectorCache:
     def __init__(self, name: str, version: str, dtype: str = "<f4") -> None:
         self._dtype = dtype
         label = re.sub(r"\W+", "-", name)[-40:].strip("-")
-        self.file = cache_folder("vectors") / f"{label}-{_digest(name + version).hex()[:12]}.sqlite"
+        key = _digest(repr((name, version, _TABLE))).hex()[:12]
+        self.file = cache_folder("vectors") / f"{label}-{key}.sqlite"
 
     def _use(self, work: Callable[[sqlite3.Connection], Value]) -> Value:
         """Work in one transaction. A damaged file is started afresh."""
@@ -52,14 +50,13 @@ class VectorCache:
     def _transact(self, work: Callable[[sqlite3.Connection], Value]) -> Value:
         self.file.parent.mkdir(parents=True, exist_ok=True)  # it may be deleted during a run
         with closing(sqlite3.connect(self.file, timeout=60)) as connection, connection:
-            connection.executescript(_TABLES)
+            connection.execute(_TABLE)
             connection.execute("BEGIN")  # or else each look-up locks and unlocks the file
             return work(connection)
 
     def get(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         """The vectors of those texts that have an undamaged one."""
-        select = "SELECT vector, checksum FROM vectors LEFT JOIN checksums USING (text)"
-        rows = zip(texts, self._look_up(select, texts), strict=True)
+        rows = zip(texts, self._look_up("SELECT vector, checksum FROM vectors", texts), strict=True)
         return {
             text: np.frombuffer(row[0], self._dtype) for text, row in rows if row and _agree(*row)
         }
@@ -78,19 +75,14 @@ class VectorCache:
 
     def put(self, vectors: Mapping[str, np.ndarray]) -> None:
         """Store vectors."""
-        rows = [(_digest(text), v.astype(self._dtype).tobytes()) for text, v in vectors.items()]
-        checksums = [(digest, zlib.crc32(vector)) for digest, vector in rows]
-
-        def work(connection: sqlite3.Connection) -> None:
-            connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
-            connection.executemany("INSERT OR REPLACE INTO checksums VALUES (?, ?)", checksums)
-
-        self._use(work)
+        packed = {text: vector.astype(self._dtype).tobytes() for text, vector in vectors.items()}
+        rows = [(_digest(text), vector, zlib.crc32(vector)) for text, vector in packed.items()]
+        insert = "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)"
+        self._use(lambda connection: connection.executemany(insert, rows))
 
 
 def _agree(vector: object, checksum: object) -> bool:
-    """The first release kept no checksums."""
-    return isinstance(vector, bytes) and checksum in (None, zlib.crc32(vector))
+    return isinstance(vector, bytes) and checksum == zlib.crc32(vector)
 
 
 def _digest(text: str) -> bytes:

@@ -12,6 +12,7 @@ from docsieve.features.blocks import TextViews, to_embed, with_vectors
 from docsieve.features.text.ngrams import Ngrams
 from docsieve.features.text.passages import RECIPE, Passages, reads_by_passage
 from docsieve.features.text.tokens import UNICODE
+from docsieve.features.vectors import hub
 from docsieve.features.vectors.encoder import Encoder, choose_encoder
 from docsieve.methods.hybrid.unembedded import is_quick_to_embed
 from docsieve.methods.query import Query, matches_in
@@ -43,8 +44,11 @@ class ProjectFeatures:
 
     def is_embedded(self, encoder: str) -> bool:
         """Whether `views` would need to embed nothing."""
-        model = self.model(encoder)
-        return not model or self._cache.has("vectors", (self._documents, model.identity()))
+        if not (model := self.model(encoder)):
+            return True
+        if not hub.has_version(model.model):
+            return False
+        return self._cache.has("vectors", (self._documents, model.identity()))
 
     @cached_property
     def is_slow_to_embed(self) -> bool:
