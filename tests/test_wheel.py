@@ -7,9 +7,16 @@ import venv
 from pathlib import Path
 
 import pytest
+from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.wheel
+
+ENCODE = """
+import os, docsieve
+assert docsieve.Encoder().encode(["A flood."]).shape == (1, 384)
+assert os.environ["ORT_DISABLE_TELEMETRY"] == os.environ["HF_HUB_DISABLE_TELEMETRY"] == "1"
+"""
 
 
 def test_the_wheel_compares_a_csv_and_shows_it_with_the_shipped_results(
@@ -31,6 +38,14 @@ def test_the_wheel_compares_a_csv_and_shows_it_with_the_shipped_results(
     assert str(scripts.parent) in found.splitlines()[0]
     assert "MISSING  torch" in found
     assert "MISSING  rpy2" in found
+
+    # pip's onnxruntime would leave a device id and a queue of events in a new user's home.
+    (home := tmp_path / "home").mkdir()
+    fresh = {k: v for k, v in bare["env"].items() if not k.startswith(("XDG_", "ORT_", "CI"))}
+    fresh |= {"HOME": str(home), "HF_HOME": HF_HOME}
+    subprocess.check_call([scripts / "python", "-c", ENCODE], cwd=tmp_path, env=fresh)
+    assert not list(home.rglob("*"))
+
     small.to_pandas().to_csv(tmp_path / "news.csv", index=False)
     table = docsieve("compare", "news.csv", "--keywords", "flood*", "--set", "max_labels=300")
     assert all(name in table for name in ("expansion", "topics", "svm-active", "hybrid"))

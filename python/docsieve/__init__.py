@@ -3,10 +3,15 @@
 Names are imported on first use, so that ``import docsieve`` loads no heavy library.
 """
 
+import os
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.2.0"
+
+# These libraries report their use unless told otherwise before they load. Every process that does
+# our work, be it R, the app or a worker on a cluster, imports this file first.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 _HOMES = {
     "Corpus": "corpus.corpus",
