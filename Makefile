@@ -8,7 +8,7 @@ R_PACKAGE = .Rbuildignore DESCRIPTION LICENSE NAMESPACE R app man pyproject.toml
 # Without bytecode, each of the tests' many Python processes would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo docs test lint test-python test-r test-wheel tarball man
+.PHONY: demo docs test lint test-python test-lowest test-r test-wheel tarball man
 
 # Needs only Python 3.11 or newer.
 demo: .venv/installed
@@ -19,6 +19,18 @@ demo: .venv/installed
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --editable .
 	touch $@
+
+# The oldest Python and libraries that pyproject.toml allows. uv fetches that Python if need be.
+LOWEST ?= $(CURDIR)/.venv-lowest
+TESTS ?=
+test-lowest:
+	$(PYTHON) -m venv "$(LOWEST)/uv"
+	"$(LOWEST)/uv/bin/python" -m pip install --quiet "uv>=0.8"
+	"$(LOWEST)/uv/bin/uv" venv --quiet --clear --python 3.11 "$(LOWEST)/tests"
+	"$(LOWEST)/uv/bin/uv" pip install --quiet --python "$(LOWEST)/tests" \
+		--resolution lowest-direct --editable ".[dev]"
+	PATH="$(LOWEST)/tests/bin:$$PATH" OMP_NUM_THREADS=1 pytest --doctest-ignore-import-errors \
+		-m "not r and not torch and not ollama and not wheel" $(TESTS)
 
 ifneq ($(CONDA),)
 # Tests run side by side, so OpenMP's threads would only spin while they wait for a core.
