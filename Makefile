@@ -26,7 +26,7 @@ TESTS ?=
 test-lowest:
 	$(PYTHON) -m venv "$(LOWEST)/uv"
 	"$(LOWEST)/uv/bin/python" -m pip install --quiet "uv>=0.8"
-	"$(LOWEST)/uv/bin/uv" venv --quiet --clear --python 3.11 "$(LOWEST)/tests"
+	"$(LOWEST)/uv/bin/uv" venv --quiet --clear --seed --python 3.11 "$(LOWEST)/tests"
 	"$(LOWEST)/uv/bin/uv" pip install --quiet --python "$(LOWEST)/tests" \
 		--resolution lowest-direct --editable ".[dev]"
 	PATH="$(LOWEST)/tests/bin:$$PATH" OMP_NUM_THREADS=1 pytest --doctest-ignore-import-errors \
