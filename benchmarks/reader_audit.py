@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from audited import KEYWORDS, N_LABELS, Subject, judged, load, parser, show, simulate
-from readers import simulated
 from scipy.stats import rankdata
 
 import docsieve as ds
+from benchmarks.learning.readers import simulated
 from docsieve.project.audit.drawing import Frame
 from docsieve.stats.audit.intervals import score_retrieval
 

@@ -5,8 +5,11 @@ The police articles (Halterman et al. 2021) are read from police/articles.csv.gz
 
 import argparse
 import os
+import sys
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import pandas as pd
 
@@ -27,13 +30,36 @@ KEYWORDS = {
 # Immigration was coded in one year's manifestos only, so a trend needs the other coding.
 SOCIAL = "manifestos:Social"
 TOY, N_TOY_DOCUMENTS = "synthetic:toy", 400
-_OTHER_KEYWORDS = {SOCIAL: "crime, family, rights", TOY: "flood, floods, levee"}
+_OTHER_KEYWORDS = {
+    SOCIAL: "crime, family, rights",
+    TOY: "flood, floods, levee",
+    f"{TOY}-farming": "barley, cattle",
+}
+_Size = TypeVar("_Size")
+
+
+def sized(full: _Size, toy: _Size) -> _Size:
+    """The second if the script was given ``--toy``, and else the first."""
+    return toy if "--toy" in sys.argv else full
+
+
+REUTERS = sized("reuters", TOY)
+_scratch = TemporaryDirectory()
+
+
+def out() -> Path:
+    """The folder for work that a stopped run resumes. A toy run leaves nothing there."""
+    folder = sized(Path(__file__).parent, Path(_scratch.name)) / "out"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     """A script's options, with the one that all share."""
     options = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description,
+        allow_abbrev=False,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     options.add_argument(
         "--toy", action="store_true", help="run at a size that only shows that the script works"
@@ -43,29 +69,36 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def keywords(name: str) -> str:
     """The query that a task starts from."""
-    return (KEYWORDS | _OTHER_KEYWORDS)[name]
+    return (KEYWORDS | _OTHER_KEYWORDS).get(name) or ", ".join(ds.datasets.keywords(name))
+
+
+def description(name: str) -> str:
+    """A sentence on a data set's default topic."""
+    return ds.datasets.description("synthetic" if name == TOY else name)
 
 
 def load(name: str) -> ds.Corpus:
-    """The corpus of a task named ``dataset:topic``. `TOY` needs no download."""
-    if name == TOY:
-        return _toy()
+    """The corpus of a task named ``dataset`` or ``dataset:topic``. `TOY` needs no download."""
+    if name.startswith(TOY):
+        return _toy(name.partition("-")[2] or "floods")
     if name == SOCIAL:
         return _social_policy()
-    dataset, topic = name.split(":")
+    dataset, _, topic = name.partition(":")
     if dataset != "police":
-        return ds.datasets.load(dataset, topic)
+        return ds.datasets.load(dataset, topic or None)
     articles = pd.read_csv(Path(os.environ["DOCSIEVE_DATA"], "police", "articles.csv.gz"))
     return ds.Corpus.from_pandas(articles.assign(label=articles[topic] == 1), label="label")
 
 
 @cache
-def _toy() -> ds.Corpus:
-    """A few synthetic documents, of which a tenth are relevant."""
+def _toy(topic: str) -> ds.Corpus:
+    """A few synthetic documents, of which a tenth are on floods."""
     frame = ds.datasets.load("synthetic").to_pandas()
     relevant = frame[frame["label"]].head(N_TOY_DOCUMENTS // 10)
     others = frame[~frame["label"]].head(N_TOY_DOCUMENTS - len(relevant))
-    return ds.Corpus.from_pandas(pd.concat([relevant, others]).sort_index(), label="label")
+    frame = pd.concat([relevant, others]).sort_index()
+    frame["label"] = frame["topics"].str.contains(topic)
+    return ds.Corpus.from_pandas(frame, label="label")
 
 
 def _social_policy() -> ds.Corpus:

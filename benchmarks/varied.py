@@ -5,14 +5,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-import docsieve as ds
+from benchmarks import tasks
 
-KEYWORDS = ds.datasets.keywords("manifestos")
+SOURCE = tasks.sized("manifestos", tasks.TOY)
+KEYWORDS = tasks.keywords(SOURCE)
 
 
 @cache
 def sentences() -> pd.DataFrame:
-    return ds.datasets.load("manifestos").labelled().to_pandas()[["text", "label"]]
+    return tasks.load(SOURCE).labelled().to_pandas()[["text", "label"]]
 
 
 def varied(n: int, seed: int = 0) -> pd.DataFrame:

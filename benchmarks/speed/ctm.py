@@ -1,6 +1,6 @@
 """The native correlated topic model against stm, both to convergence from their spectral starts.
 
-python benchmarks/ctm_speed.py dfm.mtx.gz 30
+python -m benchmarks.speed.ctm dfm.mtx.gz 30
 
 The file is a Matrix Market matrix of counts, documents by terms, with no empty row or column, and
 the number is K.
@@ -9,9 +9,13 @@ Only the fit is timed: not loading, nor numba's compilation, which is kept after
 
 import os
 import subprocess
-import sys
 
-from measuring import measure, timed
+from scipy import io
+
+import docsieve as ds
+from benchmarks import tasks
+from benchmarks.speed.measuring import has_r_package, measure, timed
+from benchmarks.tasks import TOY, sized
 
 THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS")
 
@@ -42,10 +46,6 @@ def fit_stm(path: str, n_topics: int) -> list[float]:
 
 def fit_native(path: str, n_topics: int) -> list[float]:
     """Iterations and bound per token."""
-    from scipy import io
-
-    import docsieve as ds
-
     counts = io.mmread(path, spmatrix=False).tocsr()
     ds.Ctm(3, max_iterations=3).fit(counts[:50])
     with timed():
@@ -53,16 +53,27 @@ def fit_native(path: str, n_topics: int) -> list[float]:
     return [model.n_iter_, model.bound_per_token_]
 
 
+def toy_matrix() -> str:
+    file = tasks.out() / "counts.mtx"
+    io.mmwrite(file, ds.build_dfm(tasks.load(TOY)).counts)
+    return str(file)
+
+
 if __name__ == "__main__":
-    task = sys.argv[1], int(sys.argv[2])
-    run = measure(fit_stm, *task)
-    steps, stm_bound, wall, cpu = run.value
-    stm = run._replace(wall=wall, cpu=cpu)
-    print(f"stm: {steps:.0f} iterations, bound per token {stm_bound:.4f}, {stm}", flush=True)
+    parser = tasks.parser(__doc__)
+    parser.add_argument("matrix", nargs=sized(None, "?"))
+    parser.add_argument("n_topics", nargs=sized(None, "?"), type=int, default=3)
+    asked = parser.parse_args()
+    task = asked.matrix or toy_matrix(), asked.n_topics
     native = measure(fit_native, *task)
     steps, bound = native.value
-    print(f"native: {steps} iterations, bound per token {bound:.4f}, {native}")
-    print(f"bound above stm's by {1 - bound / stm_bound:.2%}")
-    # On an idle machine stm's wall time is its CPU time; on a busy one it also counts waiting.
-    print(f"stm's CPU time over native wall time: {stm.cpu / native.wall:.1f}")
-    print(f"stm's CPU time over native CPU time: {stm.cpu / native.cpu:.1f}")
+    print(f"native: {steps} iterations, bound per token {bound:.4f}, {native}", flush=True)
+    if has_r_package("stm"):
+        run = measure(fit_stm, *task)
+        steps, stm_bound, wall, cpu = run.value
+        stm = run._replace(wall=wall, cpu=cpu)
+        print(f"stm: {steps:.0f} iterations, bound per token {stm_bound:.4f}, {stm}")
+        print(f"bound above stm's by {1 - bound / stm_bound:.2%}")
+        # On an idle machine stm's wall time is its CPU time; on a busy one it also counts waiting.
+        print(f"stm's CPU time over native wall time: {stm.cpu / native.wall:.1f}")
+        print(f"stm's CPU time over native CPU time: {stm.cpu / native.cpu:.1f}")

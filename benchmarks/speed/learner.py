@@ -1,6 +1,6 @@
 """How long a coder waits for `Hybrid` on Reuters, and int8 ONNX against float32 torch.
 
-python benchmarks/learner_speed.py
+python -m benchmarks.speed.learner
 
 Both encoders embed the same articles, in the same windows, from an empty cache, on all cores.
 """
@@ -13,13 +13,15 @@ from unittest.mock import patch
 import numpy as np
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import sized
 
 ENCODERS = {"onnx": "Xenova/all-MiniLM-L6-v2", "torch": "sentence-transformers/all-MiniLM-L6-v2"}
 
 
 def time_embedding(texts: list[str]) -> None:
     seconds, vectors = {name: [] for name in ENCODERS}, {}
-    for name, model in [*ENCODERS.items()] * 3:
+    for name, model in [*ENCODERS.items()] * sized(3, 1):
         encoder = ds.Encoder(model)
         encoder.check()
         with TemporaryDirectory() as empty, patch.dict(os.environ, DOCSIEVE_CACHE=empty):
@@ -34,9 +36,9 @@ def time_embedding(texts: list[str]) -> None:
 
 def time_refitting(corpus: ds.Corpus) -> None:
     truth = corpus.labels.to_numpy(bool)
-    loop = ds.LearningLoop(ds.Hybrid(ds.datasets.keywords("reuters")), corpus)
+    loop = ds.LearningLoop(ds.Hybrid(tasks.keywords(tasks.REUTERS)), corpus)
     batch = loop.next_batch(25)
-    while len(loop.labels) < 1000:
+    while len(loop.labels) < sized(1000, 250):
         start = time.perf_counter()
         loop.teach(batch, truth[batch])
         batch = loop.next_batch(25)
@@ -46,6 +48,7 @@ def time_refitting(corpus: ds.Corpus) -> None:
 
 
 if __name__ == "__main__":
-    reuters = ds.datasets.load("reuters")
+    tasks.parser(__doc__).parse_args()
+    reuters = tasks.load(tasks.REUTERS)
     time_embedding(reuters.texts[::25])
     time_refitting(reuters)

@@ -1,6 +1,6 @@
 """GloVe on Reuters, against that of R's rsparse, which text2vec uses.
 
-python benchmarks/glove_speed.py
+python -m benchmarks.speed.glove
 
 Both train 300 dimensions for 10 epochs on the same co-occurrences, on all cores. The native time
 includes counting those; rsparse is given them.
@@ -11,14 +11,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from joblib import cpu_count
-from measuring import measure, timed
 from scipy import io
 
-import docsieve as ds
+from benchmarks import tasks
+from benchmarks.speed.measuring import has_r_package, measure, timed
+from benchmarks.tasks import sized
 from docsieve.features.text.tokens import Tokens
 from docsieve.features.vectors.glove import cooccurrences, train_glove
 
-DIMENSIONS, WINDOW, EPOCHS = 300, 6, 10
+DIMENSIONS, WINDOW, EPOCHS = sized((300, 6, 10), (5, 2, 1))
 
 RSPARSE = """
 arguments <- commandArgs(trailingOnly = TRUE)
@@ -31,7 +32,7 @@ cat("\\n", seconds[3], seconds[1] + seconds[2])
 
 
 def words() -> Tokens:
-    return Tokens.from_texts(ds.datasets.load("reuters").texts).frequent_words(5)
+    return Tokens.from_texts(tasks.load(tasks.REUTERS).texts).frequent_words(5)
 
 
 def train_rsparse(file: Path) -> list[float]:
@@ -49,9 +50,13 @@ def train_native() -> None:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        file = Path(folder) / "counts.mtx"
-        io.mmwrite(file, cooccurrences(words(), WINDOW), symmetry="general")
-        run = measure(train_rsparse, file)
-    theirs, ours = run._replace(wall=run.value[0], cpu=run.value[1]), measure(train_native)
-    print(f"rsparse: {theirs}\nnative: {ours}\nratio: {theirs.wall / ours.wall:.1f}")
+    tasks.parser(__doc__).parse_args()
+    ours = measure(train_native)
+    print(f"native: {ours}")
+    if has_r_package("rsparse"):
+        with TemporaryDirectory() as folder:
+            file = Path(folder) / "counts.mtx"
+            io.mmwrite(file, cooccurrences(words(), WINDOW), symmetry="general")
+            run = measure(train_rsparse, file)
+        theirs = run._replace(wall=run.value[0], cpu=run.value[1])
+        print(f"rsparse: {theirs}\nratio: {theirs.wall / ours.wall:.1f}")

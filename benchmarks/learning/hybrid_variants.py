@@ -1,9 +1,8 @@
 """What each part of `Hybrid` is worth: held-out F1 with one thing changed at a time.
 
-python benchmarks/hybrid_variants.py [--labels 250] [--seeds 100 101] [VARIANT ...]
+python -m benchmarks.learning.hybrid_variants [--labels 250] [--seeds 100 101] [VARIANT ...]
 """
 
-import argparse
 from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
@@ -14,15 +13,16 @@ from scipy.special import expit
 from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 
-import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import TOY, sized
 from docsieve.features.blocks import Blocks
 from docsieve.methods import near_copies
 from docsieve.methods.hybrid import cutoff, hybrid, mixing
 from docsieve.methods.hybrid.hybrid import Hybrid
 from docsieve.methods.loop import LearningLoop
 
-TASKS = ("reuters", "sbic", "manifestos", "germeval")
-BATCH = 25
+TASKS = sized(["reuters", "sbic", "manifestos", "germeval"], [TOY])
+BATCH, N_FOLDS = 25, sized(5, 2)
 
 
 class CutAtHalf(Hybrid):
@@ -36,9 +36,9 @@ class PseudoLabels(Hybrid):
 
     def learn(self, features: Blocks, rows: np.ndarray, relevant: np.ndarray) -> None:
         super().learn(features, rows, relevant)
-        chance = expit(self._log_odds(features))
-        chance[rows] = 0
-        sure = np.argsort(-chance)[: min(100, (chance > 0.9).sum())]
+        probability = expit(self._log_odds(features))
+        probability[rows] = 0
+        sure = np.argsort(-probability)[: min(100, (probability > 0.9).sum())]
         super().learn(features, np.r_[rows, sure], np.r_[relevant, np.ones(len(sure), bool)])
 
 
@@ -89,16 +89,16 @@ def mean_f1(
     batch: Callable[[LearningLoop, Blocks], np.ndarray] = lambda loop, _: loop.next_batch(BATCH),
     constants: tuple[object, dict[str, Any]] = (hybrid, {}),
 ) -> float:
-    corpus = ds.datasets.load(task)
+    corpus = tasks.load(task)
     texts, truth = np.array(corpus.texts, object), corpus.labels.to_numpy(bool)
     model = learner(
-        description=ds.datasets.description(task) if describe else None,
-        **{"keywords": ds.datasets.keywords(task)} | (options or {}),
+        description=tasks.description(task) if describe else None,
+        **{"keywords": tasks.keywords(task)} | (options or {}),
     )
     features, scores = model.prepare(corpus.texts), []
     with patch.dict(vars(constants[0]), constants[1]):
         for seed in seeds:
-            for pool, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(
+            for pool, test in StratifiedKFold(N_FOLDS, shuffle=True, random_state=seed).split(
                 texts, truth
             ):
                 pooled = features[pool]
@@ -111,11 +111,11 @@ def mean_f1(
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = tasks.parser(__doc__)
     parser.add_argument("variants", nargs="*", help="by default all; any other name is an encoder")
     parser.add_argument("--tasks", nargs="+", default=TASKS)
-    parser.add_argument("--labels", type=int, default=250)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[100, 101])
+    parser.add_argument("--labels", type=int, default=sized(250, 25))
+    parser.add_argument("--seeds", type=int, nargs="+", default=sized([100, 101], [100]))
     asked = parser.parse_args()
     for name in asked.variants or VARIANTS:
         change = VARIANTS.get(name, {"options": {"encoder": name}})

@@ -1,20 +1,20 @@
 """Held-out F1 of `hybrid` by number of labels, beside the keywords that it starts from.
 
-python benchmarks/label_efficiency.py [--topics] [NAME ...]
+python -m benchmarks.learning.label_efficiency [--topics] [NAME ...]
 
 Five folds and three seeds, with the default settings. Studies go to benchmarks/out, and a stopped
 run resumes. --topics takes ten other Reuters topics, up to 250 labels.
 """
 
-import argparse
-from pathlib import Path
-
 import pandas as pd
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import TOY, sized
 
-TASKS = ("reuters", "sbic", "manifestos", "germeval")
-SEEDS = (0, 1, 2)
+TASKS = sized(["reuters", "sbic", "manifestos", "germeval"], [TOY])
+SEEDS = sized([0, 1, 2], [0])
+MARKS = sized([100, 250, 500, 1000], [50])
 TOPICS = {
     "coffee": "coffee",
     "cocoa": "cocoa",
@@ -33,7 +33,7 @@ def measure(corpus: ds.Corpus, keywords: str | list[str], marks: list[int]) -> p
     """The keywords' F1, then the learner's mean and its standard deviation over seeds."""
     by_seed = []
     for seed in SEEDS:
-        folder = Path(__file__).parent / "out" / f"{corpus.name.replace(':', '-')}-{seed}"
+        folder = tasks.out() / f"{corpus.name.replace(':', '-')}-{seed}"
         scores = ds.compare(
             corpus,
             ["keywords", "hybrid"],
@@ -54,7 +54,7 @@ def measure(corpus: ds.Corpus, keywords: str | list[str], marks: list[int]) -> p
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = tasks.parser(__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--topics", action="store_true")
     asked = parser.parse_args()
@@ -62,5 +62,5 @@ if __name__ == "__main__":
         if asked.topics:
             row = measure(ds.datasets.load("reuters", name), TOPICS[name], [100, 250])
         else:
-            row = measure(ds.datasets.load(name), ds.datasets.keywords(name), [100, 250, 500, 1000])
+            row = measure(tasks.load(name), tasks.keywords(name), MARKS)
         print(f"| {name} | {' | '.join(row)} |", flush=True)

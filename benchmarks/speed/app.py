@@ -1,6 +1,6 @@
 """How soon the app shows a page and the next document on Reuters, beside a bare Streamlit app.
 
-python benchmarks/app_speed.py
+python -m benchmarks.speed.app
 """
 
 import shutil
@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -20,11 +21,13 @@ import pandas as pd
 from playwright.sync_api import Browser, Page, sync_playwright
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import sized
 
 HERE = Path(__file__).parent
 BARE = ["streamlit", "run", str(HERE / "bare_app.py"), "--server.address=127.0.0.1"]
 BARE += ["--server.headless=1", "--browser.gatherUsageStats=0"]
-N_LABELS, N_AUDIT, N_VISITS, N_STARTS = 150, 50, 5, 11
+N_LABELS, N_AUDIT, N_VISITS, N_STARTS = sized((150, 50, 5, 11), (2, 2, 1, 1))
 EXPLORER = {"Keywords": 3, "Topics": 3, "Learning": 5, "Documents": 0, "Overview": 5}
 WORKBENCH = dict.fromkeys(("Query", "Codebook", "Label", "Browse", "Audit", "Coders", "Export"), 0)
 # True once the script has ended and the page has drawn all its figures.
@@ -59,8 +62,8 @@ def visit(tab: Page, link: str, path: str, n_figures: int) -> float:
 
 
 def tour(tab: Page, pages: dict[str, int]) -> dict[str, list[float]]:
-    times: dict[str, list[float]] = {name: [] for name in pages}
-    for name, n_figures in list(pages.items()) * N_VISITS:
+    times: dict[str, list[float]] = defaultdict(list)
+    for name, n_figures in list(pages.items())[: sized(None, 1)] * N_VISITS:
         times[name].append(visit(tab, name, f"/{name.lower()}", n_figures))
     return times
 
@@ -118,7 +121,7 @@ def bare(tab: Page) -> tuple[float, float]:
     with serving(BARE, "--server.port") as url:
         tab.goto(url)
         clicks, pages = [], []
-        for n in range(1, 21):
+        for n in range(1, sized(20, 1) + 1):
             button = tab.get_by_role("button", name="Next").element_handle()
             start = time.perf_counter()
             button.dispatch_event("click")
@@ -140,7 +143,7 @@ def measure(
         address = partial("{}/{}?{}".format, url)
         tab.goto(address("label", urlencode({"study": project.folder})))
         times["Next document"] = label(tab, truth, N_LABELS)
-        project.draw_audit(N_AUDIT + 1)
+        project.draw_audit(sized(N_AUDIT + 1, 20))
         visit(tab, "Audit", "/audit", 0)
         times["Next document, audit"] = label(tab, truth, N_AUDIT)
         project.add_labels(truth[project.audit_batch()["doc_id"]])
@@ -148,10 +151,12 @@ def measure(
 
 
 def main() -> None:
-    corpus = ds.datasets.load("reuters")
+    corpus = tasks.load(tasks.REUTERS)
     truth = corpus.labels.set_axis(corpus.ids)
-    hints = {"keywords": ds.datasets.keywords("reuters")}
-    study = ds.compare(corpus, out=HERE / "out" / "app", **hints).folder
+    hints = {"keywords": tasks.keywords(tasks.REUTERS)}
+    small = {"n_lists": 3, "max_neighbours": 2, "dimensions": 5, "n_topics": [3, 4], "folds": 2}
+    small |= {"max_iterations": 3, "first_labels": 50, "max_labels": 100}
+    study = ds.compare(corpus, out=tasks.out() / "app", **hints, **sized({}, small)).folder
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         print("The first page:", first_pages(browser, study).round(2), sep="\n")
@@ -167,4 +172,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    tasks.parser(__doc__).parse_args()
     main()

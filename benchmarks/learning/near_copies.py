@@ -1,6 +1,6 @@
 """`Hybrid` on words, where every sentence has about 14 near copies, with and without its rule.
 
-python benchmarks/near_copies.py
+python -m benchmarks.learning.near_copies
 
 F1 is over all the 100,000 texts, as the mean of three seeds.
 """
@@ -9,11 +9,13 @@ from unittest.mock import patch
 
 import numpy as np
 from sklearn.metrics import f1_score
-from varied import KEYWORDS, varied
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import sized
+from benchmarks.varied import KEYWORDS, varied
 
-N_LABELS = 500
+N_TEXTS, N_LABELS, N_SEEDS = sized((100_000, 500, 3), (400, 25, 1))
 
 
 def f1(loop: ds.LearningLoop, truth: np.ndarray, size: int) -> float:
@@ -25,9 +27,10 @@ def f1(loop: ds.LearningLoop, truth: np.ndarray, size: int) -> float:
 
 
 if __name__ == "__main__":
+    tasks.parser(__doc__).parse_args()
     scores: dict[tuple[str, int], list[float]] = {}
-    for seed in range(3):
-        frame = varied(100_000, seed)
+    for seed in range(N_SEEDS):
+        frame = varied(N_TEXTS, seed)
         loop = ds.LearningLoop(ds.Hybrid(KEYWORDS, encoder="none"), frame["text"], seed=seed)
         for size in (25, 250):
             scores.setdefault(("put last", size), []).append(f1(loop, frame["label"].values, size))

@@ -1,27 +1,28 @@
 """Time and memory from a file of long articles to the report, on words alone.
 
-python benchmarks/long_texts.py [N ...]
+python -m benchmarks.speed.long_texts [N ...]
 
 An article joins Reuters texts until it has 1,500 words, and one in twenty holds a text on crude
 oil. The work is to create a project, give 100 labels in batches, retrieve, answer an audit of 100
-and write the report. To measure a release too, put its folder ``python`` on PYTHONPATH.
+and write the report.
 """
 
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from measuring import measure
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.speed.measuring import measure
+from benchmarks.tasks import TOY, sized
 
-N_WORDS = 1500
+N_WORDS, N_BATCHES = sized((1500, 4), (300, 2))
 
 
 def write_articles(file: Path, n: int) -> pd.Series:
-    corpus, random = ds.datasets.load("reuters"), np.random.default_rng(0)
+    corpus, random = tasks.load(tasks.REUTERS), np.random.default_rng(0)
     texts = np.array(corpus.texts, object)
     on_oil = corpus.labels.to_numpy(bool)
     oil, others, articles = texts[on_oil], texts[~on_oil], []
@@ -35,9 +36,10 @@ def write_articles(file: Path, n: int) -> pd.Series:
 
 def to_the_report(file: Path, truth: pd.Series) -> None:
     corpus = ds.read_corpus(file, id="doc_id")
-    project = ds.Project.create(file.with_name("project"), corpus, "oil, crude", encoder="none")
+    keywords = sized("oil, crude", tasks.keywords(TOY))
+    project = ds.Project.create(file.with_name("project"), corpus, keywords, encoder="none")
     del corpus
-    for _ in range(4):
+    for _ in range(N_BATCHES):
         project.add_labels(truth[project.next_batch(25)["doc_id"]])
     project.retrieve()
     project.draw_audit(100)
@@ -46,7 +48,9 @@ def to_the_report(file: Path, truth: pd.Series) -> None:
 
 
 if __name__ == "__main__":
-    for n in map(int, sys.argv[1:] or (2000, 20_000)):
+    parser = tasks.parser(__doc__)
+    parser.add_argument("sizes", nargs="*", type=int, default=sized([2000, 20_000], [200]))
+    for n in parser.parse_args().sizes:
         with TemporaryDirectory() as folder:
             file = Path(folder) / "articles.csv"
             print(f"{n:,} articles:", measure(to_the_report, file, write_articles(file, n)))

@@ -1,6 +1,6 @@
 """The matrix builder against quanteda, and queries on the index against pandas, on Reuters.
 
-python benchmarks/text_speed.py
+python -m benchmarks.speed.text
 """
 
 import json
@@ -12,15 +12,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from measuring import measure, timed
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.speed.measuring import has_r_package, measure, timed
+from benchmarks.tasks import sized
 from docsieve.features.text.index import Index
 from docsieve.features.text.languages import stop_words
 from docsieve.features.text.tokens import Tokens
 from docsieve.methods.query import matches, parse
 
-BUILDS, SEARCHES, LOOK_UPS = 3, 30, 3000
+BUILDS, SEARCHES, LOOK_UPS = sized((3, 30, 3000), (1, 1, 1))
 
 # Each query, and the regular expressions that a text must all match.
 QUERIES = {
@@ -42,7 +44,7 @@ cat(length(cells$counts), seconds[3], seconds[1] + seconds[2])
 
 
 def reuters() -> list[str]:
-    return ds.datasets.load("reuters").texts
+    return tasks.load(tasks.REUTERS).texts
 
 
 def build_quanteda(given: Path) -> list[float]:
@@ -80,14 +82,17 @@ def search_pandas(patterns: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        given = Path(folder) / "given.json"
-        given.write_text(json.dumps({"texts": reuters(), "stops": sorted(stop_words("en"))}))
-        run = measure(build_quanteda, given)
-    cells, wall, cpu = run.value
-    theirs, ours = run._replace(wall=wall, cpu=cpu), measure(build_native)
-    print(f"{BUILDS} matrices: ratio {wall / ours.wall:.1f}, by CPU time {cpu / ours.cpu:.1f}")
-    print(f"  quanteda: {cells:,.0f} cells, {theirs}\n  native: {ours.value:,} cells, {ours}")
+    tasks.parser(__doc__).parse_args()
+    ours = measure(build_native)
+    print(f"{BUILDS} matrices, native: {ours.value:,} cells, {ours}")
+    if has_r_package("quanteda"):
+        with TemporaryDirectory() as folder:
+            given = Path(folder) / "given.json"
+            given.write_text(json.dumps({"texts": reuters(), "stops": sorted(stop_words("en"))}))
+            run = measure(build_quanteda, given)
+        cells, wall, cpu = run.value
+        print(f"  quanteda: {cells:,.0f} cells, {run._replace(wall=wall, cpu=cpu)}")
+        print(f"  ratio {wall / ours.wall:.1f}, by CPU time {cpu / ours.cpu:.1f}")
     print(f"The index, built once: {measure(build_index)}")
     for query, patterns in QUERIES.items():
         theirs, ours = measure(search_pandas, patterns), measure(search_index, query)

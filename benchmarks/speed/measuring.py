@@ -1,14 +1,17 @@
 """Wall time, CPU time and peak memory of a piece of work in a fresh process. Not for Windows."""
 
 import multiprocessing
-import os
 import resource
+import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
+
+from benchmarks.tasks import sized
 
 _laps: list[tuple[float, float]] = []
 
@@ -29,7 +32,21 @@ def measure(work: Callable[..., Any], *arguments: Any) -> Measurement:
     """Call a top-level function in a fresh process. The subprocesses that it waits for count too.
 
     The times are those of its `timed` blocks if it has any. The memory is that of the whole call.
+    A toy run saves the time of starting processes, and calls it in this one.
     """
+    return sized(_in_fresh_process, _call)(work, arguments)
+
+
+def has_r_package(name: str) -> bool:
+    """Whether a peer is installed. If it is not, say that it is left out."""
+    command = ["Rscript", "-e", f"find.package('{name}')"]
+    if shutil.which("Rscript") and subprocess.run(command, capture_output=True).returncode == 0:
+        return True
+    print(f"R's {name} is not installed, and is left out.")
+    return False
+
+
+def _in_fresh_process(work: Callable[..., Any], arguments: tuple[Any, ...]) -> Measurement:
     # On Linux a spawned process inherits its parent's peak; one forked from a bare server does not.
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([])
@@ -40,12 +57,18 @@ def measure(work: Callable[..., Any], *arguments: Any) -> Measurement:
 @contextmanager
 def timed() -> Iterator[None]:
     """Mark the part of the work that counts, so as to leave out imports and loading."""
-    wall, cpu = time.perf_counter(), sum(os.times()[:4])
+    wall, cpu = time.perf_counter(), _cpu_seconds()
     yield
-    _laps.append((time.perf_counter() - wall, sum(os.times()[:4]) - cpu))
+    _laps.append((time.perf_counter() - wall, _cpu_seconds() - cpu))
+
+
+def _cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def _call(work: Callable[..., Any], arguments: tuple[Any, ...]) -> Measurement:
+    _laps.clear()
     with timed():
         value = work(*arguments)
     wall, cpu = map(sum, zip(*(_laps[:-1] or _laps), strict=True))

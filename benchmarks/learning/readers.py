@@ -1,13 +1,11 @@
 """Held-out F1 of `Hybrid` with a simulated reader's answers as hints.
 
-python benchmarks/readers.py [--seeds N] [NAME ...]
+python -m benchmarks.learning.readers [--seeds N] [NAME ...]
 
 The reader is simulated. It flags 85% of the relevant documents and 2% of the others. Within each
 class its latent score correlates 0.5 with the normal scores of a trained learner's ranks, so it
 errs where the learner does. It gives answers and no scores. Five folds for each seed.
 """
-
-import argparse
 
 import numpy as np
 import pandas as pd
@@ -16,13 +14,16 @@ from scipy.stats import rankdata
 from sklearn.metrics import f1_score
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import TOY, sized
 from docsieve.features.blocks import Blocks
 from docsieve.methods.hybrid.reader_hints import with_readers, worth_asking
-from docsieve.workflows.comparison.folds import split_folds
+from docsieve.stats.comparison.splits import split_folds
 
-MARKS, BATCH = (100, 250), 25
+MARKS, BATCH = sized((100, 250), (25, 50)), 25
+N_FOLDS, N_TRAINED = sized((5, 300), (2, 50))
 HITS, FALSE_ALARMS, CORRELATION = 0.85, 0.02, 0.5
-ASKED_AT, ASKED_SHARE = 50, 0.2  # a partial reader comes after this many labels
+ASKED_AT, ASKED_SHARE = sized(50, 25), 0.2  # a partial reader comes after this many labels
 
 
 def simulated(truth: np.ndarray, margins: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -39,10 +40,10 @@ class Trial:
     """One corpus with its features, and a learner that the true labels teach."""
 
     def __init__(self, name: str) -> None:
-        corpus = ds.datasets.load(name)
+        corpus = tasks.load(name)
         self.texts, self.truth = corpus.texts, corpus.labels.to_numpy(bool)
-        self.hybrid = ds.Hybrid(ds.datasets.keywords(name))
-        self.matches = ds.Keywords(ds.datasets.keywords(name)).predict(self.texts)
+        self.hybrid = ds.Hybrid(tasks.keywords(name))
+        self.matches = ds.Keywords(tasks.keywords(name)).predict(self.texts)
         self.features = self.hybrid.prepare(self.texts)
 
     def teach(self, features: Blocks, pool: np.ndarray, rows: list[int], n: int) -> ds.LearningLoop:
@@ -82,7 +83,7 @@ class Trial:
 
     def measure(self, seed: int) -> pd.DataFrame:
         """A row per fold and kind of reader."""
-        trained = self.teach(self.features, np.arange(len(self.truth)), [], 300).margins()
+        trained = self.teach(self.features, np.arange(len(self.truth)), [], N_TRAINED).margins()
         random = np.random.default_rng(seed)
         flags = simulated(self.truth, trained, random)
         starts: dict[str, tuple[Blocks, list[int]]] = {
@@ -93,7 +94,7 @@ class Trial:
             "with the keywords as its reader": (self.reading(self.matches), []),
         }
         found = []
-        for pool, test in split_folds(self.truth, 5, seed):
+        for pool, test in split_folds(self.truth, N_FOLDS, seed):
             found.append(["the reader alone", *[f1_score(self.truth[test], flags[test])] * 2])
             starts["with the reader on a fifth"] = self.partly_read(flags, pool, seed)
             for name, (features, rows) in starts.items():
@@ -102,9 +103,9 @@ class Trial:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=["sbic", "manifestos"])
-    parser.add_argument("--seeds", type=int, default=3)
+    parser = tasks.parser(__doc__)
+    parser.add_argument("names", nargs="*", default=sized(["sbic", "manifestos"], [TOY]))
+    parser.add_argument("--seeds", type=int, default=sized(3, 1))
     asked = parser.parse_args()
     for name in asked.names:
         folds = pd.concat(map(Trial(name).measure, range(asked.seeds)))

@@ -1,15 +1,13 @@
 """Fine-tuning on 250 labels that `Hybrid` chose, as `Project.retrieve` would.
 
-python benchmarks/bert.py [NAME ...] [--folds 1 2 3 4 5] [--plain]
+python -m benchmarks.learning.finetuned [NAME ...] [--folds 1 2 3 4 5] [--plain]
 
 The folds are five, with copies kept together. Each fold's row goes to benchmarks/out, and a stopped
 run resumes. --plain scores `Bert`, with the same small encoder, in place of `FineTuned`.
 """
 
-import argparse
 import json
 import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,22 +15,24 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import TOY, sized
 from docsieve.methods.neural.finetuned import ENGLISH, FineTuned
 from docsieve.workflows.comparison.folds import Folds
 from docsieve.workflows.comparison.settings import Settings
 
-OUT = Path(__file__).parent / "out"
-N_LABELS = 250
+N_LABELS = sized(250, 50)
+EPOCHS, MAX_TOKENS = sized((4, 96), (1, 6))
 
 
 class Trial:
     """A corpus with its folds and features."""
 
     def __init__(self, name: str) -> None:
-        corpus = ds.datasets.load(name)
+        corpus = tasks.load(name)
         self.truth = corpus.labels.to_numpy(bool)
         self.splits = Folds.draw(corpus, Settings(folds=5, group_copies=True)).splits
-        self.learner = FineTuned(ds.datasets.keywords(name))
+        self.learner = FineTuned(tasks.keywords(name), epochs=EPOCHS, max_tokens=MAX_TOKENS)
         self.features = self.learner.prepare(list(corpus.texts))
 
     def chosen_rows(self, fold: int) -> np.ndarray:
@@ -58,25 +58,24 @@ class Trial:
 
     def plain(self, fold: int) -> dict[str, float]:
         (pool, test), rows = self.splits[fold - 1], self.chosen_rows(fold)
-        bert = ds.Bert(ENGLISH, epochs=4, learning_rate=1e-4, head=94, tail=0)
+        bert = ds.Bert(ENGLISH, epochs=EPOCHS, learning_rate=1e-4, head=MAX_TOKENS - 2, tail=0)
         texts = self.features.texts
         run = bert.run(SimpleNamespace(texts=list(texts[pool])), rows, self.truth[pool][rows])
         return {"bert": f1_score(self.truth[test], run.method.predict(texts[test]))}
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=["sbic", "manifestos", "reuters"])
-    parser.add_argument("--folds", nargs="+", type=int, default=[1, 2, 3, 4, 5])
+    parser = tasks.parser(__doc__)
+    parser.add_argument("names", nargs="*", default=sized(["sbic", "manifestos", "reuters"], [TOY]))
+    parser.add_argument("--folds", nargs="+", type=int, default=sized([1, 2, 3, 4, 5], [1]))
     parser.add_argument("--plain", action="store_true")
     asked = parser.parse_args()
-    OUT.mkdir(exist_ok=True)
     for name in asked.names:
         trial, kind = Trial(name), "plain" if asked.plain else "fine_tuned"
-        files = {fold: OUT / f"{kind}-{name}-{fold}.json" for fold in asked.folds}
+        files = {fold: tasks.out() / f"{kind}-{name}-{fold}.json" for fold in asked.folds}
         for fold, file in files.items():
             if not file.exists():
                 file.write_text(json.dumps(getattr(trial, kind)(fold)))
         table = pd.DataFrame({fold: json.loads(f.read_text()) for fold, f in files.items()}).T
-        table.loc["mean"] = table.mean()
+        table.loc["mean"] = table.astype(float).mean()
         print(name, table.astype(float).round(3), sep="\n", flush=True)

@@ -1,11 +1,9 @@
 """What embedding only a shortlist costs in held-out F1 at 250 labels: five folds, two seeds.
 
-python benchmarks/shortlist.py [NAME ...]
+python -m benchmarks.learning.shortlist [NAME ...]
 
 Every corpus gets a shortlist that starts at 5% of its documents, whatever its size.
 """
-
-import sys
 
 import numpy as np
 import pandas as pd
@@ -13,14 +11,16 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import TOY, sized
 
-N_LABELS = 250
+N_LABELS, N_FOLDS, N_SEEDS = sized((250, 5, 2), (50, 2, 1))
 
 
 def measure(name: str) -> pd.Series:
-    corpus = ds.datasets.load(name)
+    corpus = tasks.load(name)
     texts, truth = np.array(corpus.texts, object), corpus.labels.to_numpy(bool)
-    whole, listing = (ds.Hybrid(ds.datasets.keywords(name)) for _ in range(2))
+    whole, listing = (ds.Hybrid(tasks.keywords(name)) for _ in range(2))
     embedded = whole.prepare(list(texts))
     unembedded = listing.prepare_shortlist(*listing._words(list(texts)), list(texts))
     unembedded.source.least_listed = len(texts) // 20
@@ -33,8 +33,8 @@ def measure(name: str) -> pd.Series:
         return np.array(sorted(loop.labels))
 
     scores = []
-    for seed in range(2):
-        folds = StratifiedKFold(5, shuffle=True, random_state=seed).split(texts, truth)
+    for seed in range(N_SEEDS):
+        folds = StratifiedKFold(N_FOLDS, shuffle=True, random_state=seed).split(texts, truth)
         for fold, (pool, test) in enumerate(folds):
             by_list = chosen(listing, unembedded, pool, fold)
             ways = {
@@ -50,5 +50,7 @@ def measure(name: str) -> pd.Series:
 
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or ("reuters", "sbic", "manifestos")
+    parser = tasks.parser(__doc__)
+    parser.add_argument("names", nargs="*", default=sized(["reuters", "sbic", "manifestos"], [TOY]))
+    names = parser.parse_args().names
     print(pd.DataFrame({name: measure(name) for name in names}).T.round(3))

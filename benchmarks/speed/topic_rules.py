@@ -1,29 +1,30 @@
 """Scoring all 1,706,900 topic rules on Reuters, against batched matrix products in NumPy.
 
-python benchmarks/rule_speed.py shares.npz
+python -m benchmarks.speed.topic_rules [shares.npz]
 
 The file keeps the topic shares of the study's seven models, and is made if it is missing. To save
 time they get ten EM iterations each. Both sides use all cores.
 """
 
-import sys
 from itertools import chain, combinations
 from pathlib import Path
 
 import numpy as np
-from measuring import measure, timed
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.speed.measuring import measure, timed
+from benchmarks.tasks import sized
 from docsieve.methods.topics.search import score_rules
 from docsieve.threads import in_threads, one_blas_thread
 
-N_TOPICS = (5, 15, 30, 50, 70, 90, 110)
+N_TOPICS = sized((5, 15, 30, 50, 70, 90, 110), (5,))
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7)
 BATCH = 64
 
 
 def fit_shares(path: Path) -> None:
-    corpus = ds.datasets.load("reuters")
+    corpus = tasks.load(tasks.REUTERS)
     dfm = ds.build_dfm(corpus)
     fits = {str(k): ds.Ctm(k, max_iterations=10).fit(dfm) for k in N_TOPICS}
     shares = {k: fit.theta_.astype(np.float32) for k, fit in fits.items()}  # as a study has them
@@ -62,7 +63,9 @@ def score_all(path: Path, by_products: bool) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    path = Path(sys.argv[1]).with_suffix(".npz")
+    parser = tasks.parser(__doc__)
+    parser.add_argument("file", nargs="?", type=Path, default=tasks.out() / "shares.npz")
+    path = parser.parse_args().file.with_suffix(".npz")
     if not path.exists():
         fit_shares(path)
     theirs, ours = measure(score_all, path, True), measure(score_all, path, False)

@@ -1,36 +1,40 @@
 """How many wrong labels the head of the review queue holds, with a simulated coder.
 
+python -m benchmarks.learning.review [--seeds N] [NAME ...]
+
 Slips: the coder reverses 5% of 300 answers, and the learner chooses its batches from those.
 A new meaning: after 300 right answers on Reuters, the definition widens to a second topic.
 The queue is read once as it stands, and again in three batches of ten with corrections between.
 """
 
-import argparse
 from itertools import groupby
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from audited import KEYWORDS, N_LABELS, load
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import TOY, sized
 
-SLIPS, HEAD, BATCH = 0.05, 30, 10
+SLIPS, BATCH = 0.05, 10
+N_LABELS, HEAD = sized((300, 30), (50, 10))
 WIDENED = {
     "reuters:crude": ("reuters:nat-gas", "Natural gas counts too."),
     "reuters:grain": ("reuters:oilseed", "Soybeans and other oilseeds count too."),
     "reuters:interest": ("reuters:money-fx", "Exchange rates and currency markets count too."),
+    TOY: (f"{TOY}-farming", "Farming counts too."),
 }
 
 
 def truth_of(name: str) -> pd.Series:
-    corpus = load(name)
+    corpus = tasks.load(name)
     return corpus.labels.set_axis(corpus.ids).astype(bool)
 
 
 def labelled(project: ds.Project, name: str, answers: pd.Series) -> tuple[ds.Project, pd.Index]:
     subject = f"subject {len(project.subjects())}"
-    project.add_subject(subject, KEYWORDS[name])
+    project.add_subject(subject, tasks.keywords(name))
     own = project[subject]
     for _ in range(N_LABELS // 25):
         own.add_labels(answers[own.next_batch(25)["doc_id"]])
@@ -70,14 +74,14 @@ def show(title: str, rows: list[dict[str, object]]) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(KEYWORDS))
-    parser.add_argument("--seeds", type=int, default=2)
+    parser = tasks.parser(__doc__)
+    parser.add_argument("names", nargs="*", default=sized(list(tasks.KEYWORDS), [TOY]))
+    parser.add_argument("--seeds", type=int, default=sized(2, 1))
     options, slipped, widened = parser.parse_args(), [], []
     for _, group in groupby(options.names, lambda name: name.partition(":")[0]):
         names = list(group)
         with TemporaryDirectory() as folder:
-            project = ds.Project.create(folder, load(names[0]))
+            project = ds.Project.create(folder, tasks.load(names[0]))
             for name in names:
                 for seed in range(options.seeds):
                     slipped.append({"subject": name, **slips(project, name, seed)})

@@ -1,6 +1,6 @@
 """`apply` over ten million short documents: here, and on a Dask cluster that loses a worker.
 
-python benchmarks/large_apply.py [MILLIONS]
+python -m benchmarks.speed.large_apply [MILLIONS]
 
 The peer is scikit-learn with the same kinds of feature, in one process, on 100,000 of them.
 """
@@ -16,25 +16,29 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 from distributed import Client
-from measuring import measure, timed
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
-from varied import KEYWORDS, varied
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.speed.measuring import measure, timed
+from benchmarks.tasks import sized
+from benchmarks.varied import KEYWORDS, varied
 
-N_PEER = 100_000
+N_PEER, N_TRAINED, N_PER_FILE = sized((100_000, 10_000, 10**6), (400, 400, 200))
 
 
 def write(folder: Path, millions: int) -> None:
     (folder / "texts").mkdir()
     for number in range(millions):
-        varied(10**6, number + 1)[["text"]].to_parquet(folder / "texts" / f"{number:02}.parquet")
+        varied(N_PER_FILE, number + 1)[["text"]].to_parquet(
+            folder / "texts" / f"{number:02}.parquet"
+        )
     frame = varied(N_PEER)
     corpus = ds.Corpus.from_pandas(frame[["text"]])
     project = ds.Project.create(folder / "project", corpus, KEYWORDS, encoder="none")
-    for _ in range(5):
+    for _ in range(sized(5, 1)):
         project.add_labels(
             {i: frame["label"][int(i) - 1] for i in project.next_batch(50)["doc_id"]}
         )
@@ -42,7 +46,7 @@ def write(folder: Path, millions: int) -> None:
 
 
 def peer() -> None:
-    train, texts = varied(10_000), varied(N_PEER, 1)["text"]
+    train, texts = varied(N_TRAINED), varied(N_PEER, 1)["text"]
     characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5))
     model = make_pipeline(make_union(TfidfVectorizer(), characters), LogisticRegression())
     model.fit(train["text"], train["label"])
@@ -60,7 +64,7 @@ def run(folder: Path, out: str, *options: str, meanwhile: Callable[[], None] = l
                 with suppress(psutil.Error):
                     peak = max(peak, process.memory_info().rss)
             meanwhile()
-            time.sleep(0.1)
+            time.sleep(sized(0.1, 0.5))
     assert command.returncode == 0
     return f"{time.perf_counter() - start:.0f} s, at most {peak / 1e6:,.0f} MB in any process"
 
@@ -96,8 +100,8 @@ def main(millions: int) -> None:
         baseline = measure(peer)
         print(f"scikit-learn, {N_PEER:,} documents: {baseline}", flush=True)
         start = time.perf_counter()
-        print(f"Here, {millions} million: {run(folder, 'here')}", flush=True)
-        speed = millions * 10**6 / (time.perf_counter() - start)
+        print(f"Here, {millions * N_PER_FILE:,} documents: {run(folder, 'here')}", flush=True)
+        speed = millions * N_PER_FILE / (time.perf_counter() - start)
         print(
             f"{speed:,.0f} documents a second, {speed * baseline.wall / N_PEER:.1f} times the peer"
         )
@@ -108,4 +112,6 @@ def main(millions: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10)
+    parser = tasks.parser(__doc__)
+    parser.add_argument("millions", nargs="?", type=int, default=sized(10, 2))
+    main(parser.parse_args().millions)

@@ -1,15 +1,12 @@
 """What learning by passage gains on long texts, and that short texts lose nothing.
 
-python benchmarks/passages.py [--release FOLDER] [--only TRIAL] [police joined short abstracts]
+python -m benchmarks.learning.passages [--only TRIAL] [police joined short abstracts]
 
-FOLDER is a checkout of an earlier release, whose `Hybrid` goes through the same trials. Labels are
-chosen by the loop, 25 at a time, and scores are on held-out thirds. It needs DOCSIEVE_DATA.
+Each trial runs with `Hybrid`'s default and with texts read whole. Labels are chosen by the loop, 25
+at a time, and scores are on held-out thirds. It needs DOCSIEVE_DATA.
 """
 
-import argparse
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -22,6 +19,9 @@ from sklearn.metrics import average_precision_score, f1_score
 from sklearn.model_selection import StratifiedKFold
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.tasks import TOY, sized
+from docsieve.methods.hybrid.explanations import deciding_spans
 
 SEEDS, N_FOLDS, BATCH = (0, 1, 2), 3, 25
 POLICE = {
@@ -30,8 +30,9 @@ POLICE = {
     "FORCE": "firing, lathi, teargas",
     "FAIL": "failed, inaction, mute",
 }
-N_JOINED, RELEVANT_PER_FOLD = 15, 60
-DOCUMENTS_PER_FOLD = (500, 300)
+N_JOINED, RELEVANT_PER_FOLD, N_JOINED_LABELS = sized((15, 60, 200), (10, 5, 25))
+DOCUMENTS_PER_FOLD = sized([500, 300], [20])
+SOURCES = sized(["reuters", "police", "manifestos", "sbic"], [TOY])
 
 
 class Trial(NamedTuple):
@@ -65,40 +66,39 @@ def short_texts(name: str) -> tuple[np.ndarray, np.ndarray, str | list[str]]:
         sentences = sentences.assign(text=sentences["text"].str.strip()).drop_duplicates("text")
         texts, labels = sentences["text"].to_numpy(object), sentences["ARREST"].to_numpy(bool)
         return texts, labels, POLICE["ARREST"]
-    corpus = ds.datasets.load(name)
+    corpus = tasks.load(name)
     texts = corpus.texts
     if name == "reuters":  # its first paragraphs, each with the label of its article
         texts = [" ".join(text.split("\n    ")[0].split()) for text in texts]
-    return np.array(texts, object), corpus.labels.to_numpy(bool), ds.datasets.keywords(name)
+    return np.array(texts, object), corpus.labels.to_numpy(bool), tasks.keywords(name)
 
 
 def joined() -> Iterator[Trial]:
     """Each fold has source texts of its own. A relevant one is used once; others may recur."""
-    for name, size in product(("reuters", "police", "manifestos", "sbic"), DOCUMENTS_PER_FOLD):
+    for name, size in product(SOURCES, DOCUMENTS_PER_FOLD):
         sources, labels, keywords = short_texts(name)
         random = np.random.default_rng(0)
         positives, negatives = (random.permutation(sources[rows]) for rows in (labels, ~labels))
         texts, truths = [], []
         for fold in range(N_FOLDS):
-            for place in range(size):
+            for position in range(size):
                 parts = list(random.choice(negatives[fold::N_FOLDS], N_JOINED, replace=False))
                 truths.append(
-                    [positives[fold::N_FOLDS][place]] if place < RELEVANT_PER_FOLD else []
+                    [positives[fold::N_FOLDS][position]] if position < RELEVANT_PER_FOLD else []
                 )
                 if truths[-1]:
                     parts[random.integers(N_JOINED)] = truths[-1][0]
                 texts.append("\n\n".join(parts))
         relevant = np.array([bool(own) for own in truths])
         folds = np.repeat(np.arange(N_FOLDS), size)
-        yield Trial(
-            f"{name}-{len(texts)}", texts, relevant, ds.Hybrid(keywords), 200, folds, truths
-        )
+        hybrid = ds.Hybrid(keywords, encoder=sized("auto", "none"))
+        yield Trial(f"{name}-{len(texts)}", texts, relevant, hybrid, N_JOINED_LABELS, folds, truths)
 
 
 def short() -> Iterator[Trial]:
     for name in ("reuters", "sbic", "manifestos", "germeval"):
-        corpus, encoder = ds.datasets.load(name), "none" if name == "germeval" else "auto"
-        hybrid = ds.Hybrid(ds.datasets.keywords(name), encoder=encoder)
+        corpus, encoder = tasks.load(name), "none" if name == "germeval" else "auto"
+        hybrid = ds.Hybrid(tasks.keywords(name), encoder=encoder)
         yield Trial(name, corpus.texts, corpus.labels.to_numpy(bool), hybrid, 250)
 
 
@@ -131,8 +131,6 @@ def holds_one(text: str, span: Sequence[int], sentences: list[str]) -> bool:
 
 def passage_hits(trial: Trial, features: Any, rows: np.ndarray) -> dict[str, float]:
     """For relevant texts: how often the deciding passage, and the top sentence alone, are right."""
-    from docsieve.methods.hybrid.explanations import deciding_spans
-
     texts, passages = [trial.texts[row] for row in rows], features[rows].matrices["passages"]
     odds = np.split(trial.hybrid.passages_.passage_odds(passages), passages.bounds[1:-1])
     best = passages.bounds[:-1] + [own.argmax() for own in odds]
@@ -146,10 +144,10 @@ def passage_hits(trial: Trial, features: Any, rows: np.ndarray) -> dict[str, flo
     return hits | {"two_sentences": np.mean(lengths[0] > lengths[1])}
 
 
-def measure(trial: Trial) -> pd.Series:
-    hybrid, rows = trial.hybrid, []
+def measure(trial: Trial, passages: bool | str) -> pd.Series:
+    hybrid, rows = trial.hybrid.set_params(passages=passages), []
     features = hybrid.prepare(trial.texts)
-    by_passage = getattr(hybrid, "passages_", None) is not None
+    by_passage = hybrid.passages_ is not None
     for seed in SEEDS if trial.folds is None else SEEDS[:1]:  # on fixed folds, seeds agree
         for pool, test in splits(trial, seed):
             texts = [trial.texts[row] for row in pool]
@@ -171,21 +169,17 @@ def measure(trial: Trial) -> pd.Series:
 
 def main() -> None:
     suites = {suite.__name__: suite for suite in (police, joined, short, abstracts)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", default=list(suites))
-    parser.add_argument("--release", type=Path)
+    parser = tasks.parser(__doc__)
+    parser.add_argument("suites", nargs="*", default=sized(list(suites), ["joined"]))
     parser.add_argument("--only", default="")
     asked = parser.parse_args()
     for name in asked.suites:
-        trials = (trial for trial in suites[name]() if asked.only in ("", trial.name))
-        table = pd.DataFrame(map(measure, trials))
-        if name == "police":
-            table.loc["mean"] = table.mean()
-        print(Path(ds.__file__).parents[2].name, table.round(3).to_string(), sep="\n", flush=True)
-        if asked.release:
-            environment = os.environ | {"PYTHONPATH": str(asked.release / "python")}
-            command = [sys.executable, __file__, name, f"--only={asked.only}"]
-            subprocess.run(command, env=environment, check=True)
+        trials = [trial for trial in suites[name]() if asked.only in ("", trial.name)]
+        for title, passages in {"By default": "auto", "Read whole": False}.items():
+            table = pd.DataFrame(measure(trial, passages) for trial in trials)
+            if name == "police":
+                table.loc["mean"] = table.mean()
+            print(title, table.round(3).to_string(), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Projects of 100,000 and a million short documents, beside scikit-learn on words alone.
 
-python benchmarks/large_project.py
+python -m benchmarks.speed.large_project
 
 Nothing is embedded here: for the run with vectors, each text is cached with the vector of the
 sentence that it was varied from.
@@ -15,16 +15,18 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from measuring import measure
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from varied import KEYWORDS, sentences, varied
 
 import docsieve as ds
+from benchmarks import tasks
+from benchmarks.speed.measuring import measure
+from benchmarks.tasks import sized
+from benchmarks.varied import KEYWORDS, sentences, varied
 from docsieve.features.vectors.vector_cache import VectorCache
 
-SIZES = (100_000, 1_000_000)
-N_LABELS, BATCH, N_REFITS = 1000, 25, 5
+SIZES = sized((100_000, 1_000_000), (300, 600))
+N_LABELS, BATCH, N_REFITS = sized((1000, 25, 5), (75, 25, 1))
 
 
 def project(folder: Path, encoder: str) -> dict[str, float]:
@@ -92,4 +94,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    tasks.parser(__doc__).parse_args()
     main()

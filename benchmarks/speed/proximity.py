@@ -1,6 +1,6 @@
 """Searches by distance against the search for the same two words as a phrase, on a million texts.
 
-python benchmarks/proximity.py
+python -m benchmarks.speed.proximity
 
 Times are CPU times, and the median of several searches. What an index works out on the first use of
 a kind of connector is timed apart.
@@ -11,13 +11,15 @@ from collections.abc import Callable
 from functools import partial
 from statistics import median
 
-from varied import varied
-
+from benchmarks import tasks
+from benchmarks.tasks import sized
+from benchmarks.varied import varied
 from docsieve.features.text.index import Index
 from docsieve.features.text.tokens import Tokens
 from docsieve.methods.query import matches, parse
 
-N_DOCUMENTS, N_SEARCHES, TARGET = 1_000_000, 15, 3
+N_DOCUMENTS, N_SEARCHES = sized((1_000_000, 15), (400, 1))
+TARGET = 3
 # Rare and common words in each order, and globs.
 PAIRS = [
     ("asylum", "seekers"),
@@ -42,6 +44,7 @@ def search(query: str, index: Index) -> int:
 
 
 if __name__ == "__main__":
+    tasks.parser(__doc__).parse_args()
     texts = varied(N_DOCUMENTS)["text"].tolist()
     start = time.process_time()
     index = Index(Tokens.from_texts(texts))

@@ -1,0 +1,1 @@
+"""How well the learners and their parts retrieve."""
