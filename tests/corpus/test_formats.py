@@ -145,6 +145,7 @@ news$long <- structure(rep(bits, 4), class = "integer64")
 news$tags <- list(c("a", "b"), NULL, "c", 1)
 news$user <- data.frame(name = letters[1:4])
 class(news) <- c("tbl_df", "tbl", "data.frame")
+attr(news, "run") <- list(summary = stats::median)
 saveRDS(news, "tibble.rds", compress = "xz")
 saveRDS(1:3, "vector.rds")
 """
