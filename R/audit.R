@@ -170,9 +170,3 @@ live_audit <- function(x) {
 in_audit <- function(.x, .name, ...) {
   python_method(live_audit(.x), .name, ...)
 }
-
-# As in_audit(), for a table that keeps what it rests on.
-noted_table <- function(.x, .name, ...) {
-  parts <- python("rhost.calls:noted", live_audit(.x), .name, ...)
-  structure(parts$table, notes = unlist(parts$notes), caveats = unlist(parts$caveats))
-}

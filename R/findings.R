@@ -35,7 +35,7 @@
 #' sieve_sentence(sieve_contrast(project, "year", at = 2020), about = "floods")
 #' @export
 sieve_prevalence <- function(project, by, period = NULL, retrieval = "learner", date_order = NULL) {
-  table <- noted_table(
+  table <- in_audit(
     project, "prevalence",
     by = by, period = period, retrieval = retrieval, date_order = date_order
   )
@@ -46,7 +46,7 @@ sieve_prevalence <- function(project, by, period = NULL, retrieval = "learner", 
 #' @export
 sieve_contrast <- function(project, by, first = NULL, second = NULL, at = NULL,
                            retrieval = "learner", date_order = NULL) {
-  table <- noted_table(
+  table <- in_audit(
     project, "contrast",
     by = by, first = first, second = second, at = at, retrieval = retrieval, date_order = date_order
   )
@@ -58,7 +58,7 @@ sieve_contrast <- function(project, by, first = NULL, second = NULL, at = NULL,
 #' @param about The subject in your own words.
 #' @export
 sieve_sentence <- function(contrast, about = NULL) {
-  python("rhost.objects:sentence", contrast, as.list(attr(contrast, "caveats")), about = about)
+  python("reports.project.finding_text:sentence", contrast, about = about)
 }
 
 #' @rdname sieve_prevalence

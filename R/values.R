@@ -9,7 +9,9 @@ to_python <- function(x, argument = "") {
   }
   if (is.data.frame(x)) {
     columns <- unname(Map(column_to_python, x, names(x)))
-    return(stats::setNames(list(columns, as.list(as_utf8(names(x)))), c(frame_tag, "names")))
+    # Other attributes stay in R: those of other packages may hold anything.
+    about <- list(names = as.list(as_utf8(names(x))), caveats = as.list(attr(x, "caveats", TRUE)))
+    return(c(stats::setNames(list(columns), frame_tag), about))
   }
   if (is.list(x)) {
     return(lapply(x, to_python, argument))
@@ -90,7 +92,12 @@ from_python <- function(x) {
   }
   if (frame_tag %in% names(x)) {
     columns <- lapply(x[[frame_tag]], column_from_python)
-    return(list2DF(stats::setNames(columns, x$names), nrow = x$n))
+    table <- list2DF(stats::setNames(columns, x$names), nrow = x$n)
+    filled <- x$attrs[lengths(x$attrs) > 0]
+    for (name in names(filled)) {
+      attr(table, name) <- from_python(filled[[name]])
+    }
+    return(table)
   }
   lapply(x, from_python)
 }

@@ -33,7 +33,10 @@ own.estimate().to_csv('estimates.csv', index=False)
   here <- as.data.frame(compare_news())
   expect_identical(as.data.frame(sieve_open("alone")), here)
   expect_identical(as.data.frame(sieve_open("begun")), here)
-  expect_equal(as.data.frame(sieve_estimate(project)), read.csv("estimates.csv"), tolerance = 1e-12)
+  expect_equal(
+    as.data.frame(sieve_estimate(project)), read.csv("estimates.csv"),
+    tolerance = 1e-12, ignore_attr = c("notes", "caveats")
+  )
   expect_identical(sieve_next_batch(sieve_open("own")), sieve_next_batch(project))
 })
 

@@ -120,3 +120,20 @@ test_that("an exported CSV gives read.csv() logical columns", {
   columns <- c("relevant", "prediction", "label")
   expect_identical(utils::read.csv(path)[columns], as.data.frame(project)[columns])
 })
+
+test_that("a table's attrs arrive as attributes", {
+  attrs <- list(
+    notes = list("a", "b"), caveats = list(), level = 0.95, covariance = list(c(1, 2), c(3, 4.5)),
+    one = list(list(0.5)), model = list(family = "binomial", terms = c("x", "y"))
+  )
+  python("rhost.values:TAG")
+  owner <- reticulate::import("types", convert = FALSE)$SimpleNamespace()
+  owner$set <- reticulate::py_eval("lambda table, attrs: table.attrs.update(attrs) or table", FALSE)
+  table <- python_method(owner, "set", data.frame(x = 1), attrs)
+  expect_identical(attr(table, "notes"), c("a", "b"))
+  expect_null(attr(table, "caveats"))
+  expect_identical(attr(table, "level"), 0.95)
+  expect_equal(attr(table, "covariance"), rbind(c(1, 2), c(3, 4.5)))
+  expect_identical(attr(table, "one"), matrix(0.5))
+  expect_identical(attr(table, "model"), list(family = "binomial", terms = c("x", "y")))
+})

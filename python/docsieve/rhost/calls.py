@@ -74,14 +74,6 @@ class Host:
             return to_r(found(*args, **kwargs))
 
 
-def noted(owner: Any, method: str, /, *args: Any, **kwargs: Any) -> dict[str, Any]:
-    """A method's ``table``, beside the ``notes`` and ``caveats`` that R keeps as its attributes."""
-    found = getattr(owner, method)
-    _check_arguments(found, list(args), kwargs)
-    table = found(*args, **kwargs)
-    return {"table": table, **table.attrs}
-
-
 def condition(error: DocsieveError) -> dict[str, Any]:
     """The parts of an error, for R's condition."""
     with worded_in(RSyntax()):

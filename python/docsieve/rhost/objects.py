@@ -17,7 +17,6 @@ from docsieve.methods.base import Retriever
 from docsieve.methods.topics.own_stm import adopt_stm
 from docsieve.methods.topics.rule import TopicRule
 from docsieve.project.project import Project
-from docsieve.reports.project import finding_text
 from docsieve.rhost.syntax import RSyntax
 from docsieve.store.audits import AuditStore
 from docsieve.store.comparison import ComparisonStore
@@ -110,13 +109,6 @@ def labels(project: Project) -> pd.DataFrame:
     table["label"] = table["label"].mask(unsure).astype("boolean")
     table.insert(table.columns.get_loc("label") + 1, "unsure", unsure)
     return table
-
-
-def sentence(contrast: Any, caveats: list[str], about: str | None = None) -> str:
-    """`sentence`, with the caveats that R kept as an attribute of the table."""
-    if isinstance(contrast, pd.DataFrame):
-        contrast.attrs["caveats"] = caveats
-    return finding_text.sentence(contrast, about)
 
 
 def next_step(project: Project) -> str:

@@ -6,6 +6,7 @@ logical NA into True, and depends on how pandas stores its strings.
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -25,7 +26,9 @@ def from_r(value: Any) -> Any:
     """An argument. R writes 30 as a float, so whole numbers become ints."""
     if isinstance(value, dict) and TAG in value:
         columns = {place: _column_from_r(**column) for place, column in enumerate(value[TAG])}
-        return pd.DataFrame(columns).set_axis(value["names"], axis=1)
+        table = pd.DataFrame(columns).set_axis(value["names"], axis=1)
+        table.attrs = {"caveats": value["caveats"]} if value.get("caveats") else {}
+        return table
     if isinstance(value, dict):
         return {name: from_r(item) for name, item in value.items()}
     if isinstance(value, list):
@@ -51,12 +54,17 @@ def _column_from_r(
 
 
 def to_r(value: Any) -> Any:
-    """A result. What has no plain form, such as a `Project`, stays the Python object."""
+    """A result. What has no plain form, such as a `Project`, stays the Python object.
+
+    A table's ``attrs`` become attributes of the data frame.
+    """
     if isinstance(value, pd.Series):
         value = value.reset_index()
     if isinstance(value, pd.DataFrame):
         columns = [_column_to_r(column) for _, column in value.items()]
-        return {TAG: columns, "names": [str(name) for name in value.columns], "n": len(value)}
+        names = [str(name) for name in value.columns]
+        attrs = {str(name): _attribute_to_r(item) for name, item in value.attrs.items()}
+        return {TAG: columns, "names": names, "n": len(value), "attrs": attrs}
     if isinstance(value, Mapping) or hasattr(value, "_asdict"):
         items = value if isinstance(value, Mapping) else value._asdict()
         return {str(name): to_r(item) for name, item in items.items()}
@@ -67,6 +75,14 @@ def to_r(value: Any) -> Any:
     if isinstance(value, int) and abs(value) > _R_INTEGER:
         return float(value)
     return _text(value) if isinstance(value, str | PurePath) else value
+
+
+def _attribute_to_r(value: Any) -> Any:
+    """Equally long rows of numbers become a matrix."""
+    with suppress(ValueError):  # the rows differ in length
+        if isinstance(value, list) and (rows := np.array(value)).ndim == 2:
+            return rows.astype(float) if rows.dtype.kind in "if" else to_r(value)
+    return to_r(value)
 
 
 def _column_to_r(column: pd.Series) -> dict[str, Any]:
