@@ -60,7 +60,7 @@ new_study <- function(results, class, ...) {
 }
 
 new_comparison <- function(results) {
-  new_study(results, "docsieve_comparison", reading = python("reports.reading:reading", results))
+  new_study(results, "docsieve_comparison", reading = python("reports.verdict:reading", results))
 }
 
 stored <- function(study, class = "docsieve_study") {

@@ -7,8 +7,8 @@ import streamlit as st
 from docsieve.reports import figures
 from docsieve.reports.comparison.choice import Choice, choice
 from docsieve.reports.comparison.replication import with_published
-from docsieve.reports.reading import reading
 from docsieve.reports.tables import overview
+from docsieve.reports.verdict import reading
 from docsieve.workflows.comparison.results import Results
 from widgets.charts import chart, choose_measure, heading
 from widgets.legend import method_key

@@ -8,8 +8,8 @@ import streamlit as st
 from docsieve.progress import Watcher, watched
 from docsieve.project.audit.audit import Audit
 from docsieve.reports import figures
-from docsieve.reports.reading import audit_reading
 from docsieve.reports.tables import audits_table, bias_table, differences_table, estimates_table
+from docsieve.reports.verdict import audit_reading
 from widgets.charts import chart, heading
 from widgets.excerpts import excerpts
 from widgets.text import guarded, notice, section, table, title

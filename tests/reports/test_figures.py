@@ -9,7 +9,7 @@ from docsieve.reports.comparison import curves
 from docsieve.reports.comparison.choice import choice
 from docsieve.reports.comparison.contenders import contenders
 from docsieve.reports.comparison.documents import retrieved_by
-from docsieve.reports.reading import reading
+from docsieve.reports.verdict import reading
 
 
 @pytest.mark.parametrize("method", ["keywords", "topics", "svm-active"])

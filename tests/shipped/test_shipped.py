@@ -9,8 +9,8 @@ import pytest
 import docsieve as ds
 from docsieve.errors import InputError, StudyError
 from docsieve.reports.comparison.replication import figures_table, findings_table, with_published
-from docsieve.reports.reading import reading
 from docsieve.reports.tables import overview
+from docsieve.reports.verdict import reading
 from docsieve.shipped.studies import COMPARISONS, FOLDERS
 from docsieve.store.cells import unpack
 from docsieve.store.schema import FORMAT_VERSION

@@ -89,8 +89,8 @@ def results(
 
 def print_overview(stored: "Results") -> None:
     """Print each method's headline, and how to read it."""
-    from docsieve.reports.reading import reading
     from docsieve.reports.tables import overview
+    from docsieve.reports.verdict import reading
 
     typer.secho(harmless(stored.title()), bold=True)
     print_table(overview(stored))
