@@ -12,10 +12,12 @@ from huggingface_hub import constants, hf_hub_url
 
 import docsieve as ds
 from docsieve.errors import DownloadError
+from docsieve.features.blocks import VectorFeatures
 from docsieve.features.vectors import hub
 from docsieve.features.vectors.encoder import ENGLISH
 from docsieve.features.vectors.encoder_runtimes import ONNX_FILE
 from docsieve.features.vectors.pooling import pool, pooling_modes
+from docsieve.store import upgrading
 
 POOLING = "1_Pooling/config.json"
 OLD, NEW = "a" * 40, "b" * 40
@@ -148,3 +150,26 @@ def test_the_hub_is_told_nothing_of_the_machine(served, monkeypatch):
     hub.model_file("a/b", "config.json", "")
     told = {part.partition("/")[0] for agent in served.agents for part in agent.split("; ")}
     assert told == {"unknown", "hf_hub", "python"}
+
+
+def test_a_saved_learner_refuses_another_pooling(small, tmp_path):
+    shutil.copytree(hub.model_file(ENGLISH, ONNX_FILE, "").parents[1], tmp_path, dirs_exist_ok=True)
+    few = small.to_pandas().groupby("label").head(10)
+    learner = ds.Hybrid(encoder=ask_for(tmp_path, {"pooling_mode": "mean"}))
+    learner.fit(few["text"].tolist(), few["label"].to_numpy(bool))
+    saved, texts = learner.state(), ["A flood."]
+    scores = ds.Hybrid.restored(saved).decision_function(texts)
+    np.testing.assert_allclose(scores, learner.decision_function(texts))
+    ask_for(tmp_path, {"pooling_mode": "cls"})
+    with pytest.raises(ds.errors.InputError, match=r"pooling mean .* has the pooling cls"):
+        ds.Hybrid.restored(saved).decision_function(texts)
+    del saved["views"]["vectors"]["edition"]
+    assert np.isfinite(ds.Hybrid.restored(upgrading.model(saved)).decision_function(texts)).all()
+
+
+def test_saved_features_refuse_another_revision(served):
+    saved = {"model": "a/b", "edition": ds.Encoder("a/b").edition(), "mean": np.zeros(2)}
+    shutil.rmtree(constants.HF_HUB_CACHE)
+    served.commits[NEW], served.main = served.commits[OLD], NEW
+    with pytest.raises(ds.errors.InputError, match=f"{OLD}.*{NEW}"):
+        VectorFeatures.restored(saved).transform(["A flood."])

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from docsieve.errors import InputError
 from docsieve.features.scaling import unit_rows
 from docsieve.features.text.ngrams import CharacterFeatures
 from docsieve.features.text.passages import PassageFeatures, Passages, PassageTexts
@@ -37,11 +38,20 @@ class VectorFeatures:
     def fit_transform(self, texts: Sequence[str], empty: Allocator = np.empty) -> np.ndarray:
         """Learn the mean."""
         vectors = self.encoder.vectors(texts, empty)
+        self._edition: str | None = self.encoder.edition()
         self._mean = vectors.mean(axis=0, dtype=float).astype(np.float32)
         return self._centred(vectors)
 
     def transform(self, texts: Sequence[str]) -> np.ndarray:
-        """The features of further texts."""
+        """The features of further texts, if the encoder is still the one that was fitted."""
+        if self._edition and self._edition != (found := self.encoder.edition()):
+            raise InputError(
+                f"This was learned with {self._edition} of the encoder {self.encoder.model}, and "
+                f"this computer has {found}, whose vectors may differ.",
+                "Copy the encoder from the computer that learned it (a downloaded one lies in "
+                "~/.cache/huggingface/hub), or learn again with this one.",
+                kind="other_encoder",
+            )
         return self._centred(self.encoder.vectors(texts))
 
     def _centred(self, vectors: np.ndarray) -> np.ndarray:
@@ -50,13 +60,13 @@ class VectorFeatures:
 
     def state(self) -> dict[str, Any]:
         """What `restored` needs."""
-        return {"model": self.encoder.model, "mean": self._mean}
+        return {"model": self.encoder.model, "edition": self._edition, "mean": self._mean}
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> Self:
         """The features whose `state` this is."""
         features = cls(Encoder(state["model"]))
-        features._mean = state["mean"]
+        features._edition, features._mean = state["edition"], state["mean"]
         return features
 
 

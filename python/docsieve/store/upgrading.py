@@ -51,6 +51,8 @@ def model(state: dict[str, Any]) -> dict[str, Any]:
             return state | {"words": _words(state["words"])}
         case "hybrid":
             views = state["views"] | {"words": _words(state["views"]["words"])}
+            if "vectors" in views:
+                views["vectors"] = {"edition": None} | views["vectors"]
             parts = {"views": views, "hints": _query(state["hints"])}
             return {"tail_shift": 0.0, "passages": None} | state | parts
     return state

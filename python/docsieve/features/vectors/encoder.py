@@ -18,6 +18,7 @@ from docsieve.features.vectors.encoder_runtimes import (
     TorchRuntime,
     has_onnx,
 )
+from docsieve.features.vectors.pooling import pooling_modes
 from docsieve.features.vectors.vector_cache import VectorCache
 from docsieve.messages import Message
 from docsieve.progress import bar, say
@@ -99,6 +100,12 @@ class Encoder:
     def identity(self) -> tuple[str, str]:
         """The model's name and version. Equal ones give equal vectors."""
         return self.model, self._version
+
+    def edition(self) -> str:
+        """What tells this model from another of its name, in words that hold on any machine."""
+        if hub.is_folder(self.model):
+            return f"the pooling {' and '.join(pooling_modes(self.model, WORDS_ALONE))}"
+        return f"the revision {self._version.removeprefix(_RECIPE)}"
 
     @cached_property
     def _version(self) -> str:
