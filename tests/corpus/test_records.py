@@ -121,7 +121,7 @@ def test_html_is_read_as_shown(tmp_path):
     [
         (["3.1", "3.10"],) * 2,
         (["3.10", "3.2"],) * 2,
-        (["1.25", "1.50"], [1.25, 1.5]),
+        (["3.10", "3.25"],) * 2,
         (["1.25E+00", "5e-01", "2.5"], [1.25, 0.5, 2.5]),
     ],
 )
@@ -130,6 +130,14 @@ def test_codes_stay_as_written_and_numbers_are_numbers(tmp_path, written, expect
     lines = "".join(f'{{"text": "Wet", "code": {code}}}\n' for code in written)
     for name, content in {"a.csv": table, "a.jsonl": lines}.items():
         assert read(tmp_path, name, content)["code"].tolist() == expected
+
+
+@pytest.mark.parametrize("column", ["weight", "topic_share", "paid"])
+def test_measurements_that_are_filled_with_zeros_are_numbers(tmp_path, column):
+    table = f"text,{column}\nWet,1.25\nDry, 1.50\n"
+    lines = "".join(f'{{"text": "Wet", "{column}": {number}}}\n' for number in ("1.25", "1.50"))
+    for name, content in {"a.csv": table, "a.jsonl": lines}.items():
+        assert read(tmp_path, name, content)[column].tolist() == [1.25, 1.5]
 
 
 def test_taking_a_column_does_not_copy_what_is_known_of_all(tmp_path):

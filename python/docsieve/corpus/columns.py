@@ -22,8 +22,13 @@ _BELOW_TITLES = ("abstract", "ab", "selftext")
 _OTHER_NAMES = {"id", "doc_id", "label", "title", "headline", "date"}
 # A run of letters after a space, or two characters of a script that is written without spaces.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}|(?<!\S)\p{P}?\p{L}")
-# R and Python write small and round numbers as 1e-04 and 1e+05. Without a sign, 1e3 is a code.
-_PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][+-][0-9]{2})?"
+# No leading zero and at most 15 digits: what survives being held as a number. R and Python write
+# small and round numbers as 1e-04 and 1e+05. Without a sign, 1e3 is a code.
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE](-[0-9]+|\+0[0-9]))?")
+_NAME_OF_CODES = re.compile(
+    r"(code|category|class|group|topic|theme|section|chapter|paragraph|article|clause|item"
+    r"|question|version|(?<![a-z])(id|cat|icd))[\d_]*$"
+)
 _PROSE_WORDS = 3
 _SAMPLE = 500  # rows
 _OPENING = 2000  # characters
@@ -104,24 +109,36 @@ def narrowed(values: pd.Series) -> pd.Series:
 
 
 def typed(column: pd.Series) -> pd.Series:
-    """Text as numbers, unless some would lose how they are written: 007, 1e3, 3.10 beside 3.9.
+    """Text as numbers, unless some would lose how they are written: 007, 1e3, or `are_codes`.
 
-    >>> typed(pd.Series(["3.9", "3.10"], dtype="string")).tolist()
-    ['3.9', '3.10']
-    >>> typed(pd.Series(["3.25", "3.10", "NA"], dtype="string")).tolist()
+    >>> typed(pd.Series(["3.25", "3.10", "NA"], dtype="string", name="weight")).tolist()
     [3.25, 3.1, <NA>]
     """
     if not isinstance(column.dtype, pd.StringDtype):
         return column
+    written = {cell.strip() for cell in column.dropna().unique().tolist()} - {"", "NA"}
+    is_plain = written and all(map(_PLAIN_NUMBER.fullmatch, written))
+    if not is_plain or are_codes(written, column.name):
+        return column
     cells = column.str.strip()
-    cells = cells.mask(cells.isin(["", "NA"]))
-    present = cells.dropna()
-    if present.empty or not present.str.fullmatch(_PLAIN_NUMBER).all():
-        return column
-    decimals = present.str.replace(r"^[^.]*\.?", "", regex=True)
-    if decimals.str.fullmatch(r"\d*[1-9]0+").any() and decimals.str.len().nunique() > 1:
-        return column
-    return pd.to_numeric(cells)
+    return pd.to_numeric(cells.where(cells.isin(written)))
+
+
+def are_codes(numbers: Iterable[str], column: object) -> bool:
+    """Whether a last zero means something.
+
+    If it fills all to one length, as in weights and prices, only the column's name can tell.
+
+    >>> are_codes(["3.1", "3.10"], "x"), are_codes(["1.0", "1.25"], "x")
+    (True, False)
+    >>> are_codes(["3.10", "3.25"], "CAP code"), are_codes(["3.10", "3.25"], "topic_share")
+    (True, False)
+    """
+    decimals = {number.partition(".")[2] for number in numbers}
+    decimals = set(filter(str.isdigit, decimals))
+    has_zero = any(len(digits) > 1 and digits.endswith("0") for digits in decimals)
+    is_filled = len(set(map(len, decimals))) == 1
+    return has_zero and (not is_filled or bool(_NAME_OF_CODES.search(column_key(column))))
 
 
 def text_candidates(table: pd.DataFrame) -> list[Any]:

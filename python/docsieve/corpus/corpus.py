@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeAlias
 
@@ -18,6 +17,7 @@ from docsieve.corpus.columns import (
     narrowed,
     plain_text,
     text_candidates,
+    typed,
 )
 from docsieve.corpus.labels import parse_labels
 from docsieve.errors import InputError, counted, listing
@@ -28,8 +28,6 @@ Names: TypeAlias = str | Sequence[str]
 MAX_CHARACTERS = 10_000_000
 
 _OWN_COLUMNS = ("doc_id", "text", "label")
-# No leading zero and at most 15 digits: what survives being held as a number.
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE](-[0-9]+|\+0[0-9]))?")
 _ROUNDED = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+"
 
 
@@ -215,9 +213,9 @@ def _standardise(
             used.append(column)
     metadata = frame.drop(columns=used)
     untyped = notes.get("untyped", ())
-    typed = (_as_numbers(cells) if name in untyped else cells for name, cells in metadata.items())
+    kept = (typed(cells) if name in untyped else cells for name, cells in metadata.items())
     names = [f"{name}_original" if name in _OWN_COLUMNS else name for name in metadata.columns]
-    columns = dict(zip(distinct_names(names), typed, strict=True))
+    columns = dict(zip(distinct_names(names), kept, strict=True))
     return pd.DataFrame({name: own[name] for name in _OWN_COLUMNS} | columns)
 
 
@@ -264,28 +262,6 @@ def _joined(columns: pd.DataFrame, source: str) -> pd.Series:
 
 def _rows(index: pd.Index) -> str:
     return listing(index, longest=200)  # among several files, a row's place holds a path
-
-
-def _as_numbers(column: pd.Series) -> pd.Series:
-    if not isinstance(column.dtype, pd.StringDtype):
-        return column
-    distinct = set(column.unique().tolist())
-    written = distinct - {"", "NA", column.dtype.na_value}
-    if written and all(map(_PLAIN_NUMBER.fullmatch, written)) and not are_codes(written):
-        return pd.to_numeric(column if written == distinct else column.where(column.isin(written)))
-    return column
-
-
-def are_codes(numbers: Iterable[str]) -> bool:
-    """Whether a last zero means something: it does not fill all to the same number of decimals.
-
-    >>> are_codes(["3.1", "3.10"]), are_codes(["1.25", "1.50"]), are_codes(["1.0", "1.25"])
-    (True, False, False)
-    """
-    decimals = {number.partition(".")[2] for number in numbers}
-    decimals = set(filter(str.isdigit, decimals))
-    has_zero = any(len(digits) > 1 and digits.endswith("0") for digits in decimals)
-    return has_zero and len(set(map(len, decimals))) > 1
 
 
 def ids_as_text(values: pd.Series, where: str, placed: bool = True) -> pd.Series:

@@ -53,7 +53,7 @@ def _identities(
         yield titles != "", titles + "\n" + abstracts.mask(abstracts == "", issue)
     ids, sources, dates = (_cells(table, *names) for names in (_IDS, _SOURCES, _DATES))
     if (is_article := (_cells(table, "date_line") != "") & (sources != "")).any():
-        day = dates.mask(dates == "", _cells(table, "date_line"))
+        day = dates.str[:10].mask(dates == "", _cells(table, "date_line"))  # as text or a time
         yield is_article, day + _joined(table, ["source", "headline", "text"])
     is_long = ids.str.len() >= _LONG_ID
     if (is_post := is_long & (_cells(table, *_POSTED) != "")).any():  # its counts of likes may grow

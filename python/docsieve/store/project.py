@@ -144,15 +144,16 @@ def _joined(cells: Iterable[bytes]) -> pd.DataFrame:
 
 
 def _stacked(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    """One part below another. Categories take on new levels, and times the first part's zone."""
+    """One part below another. Categories take on new levels.
+
+    Times in several zones end as text, since in any one zone some would fall on another day.
+    """
     stacked = pd.concat(parts, ignore_index=True)
     for name, column in stacked.items():
         own = [part[name] for part in parts if name in part]
         if column.dtype == own[0].dtype:
             continue
-        if all(isinstance(values.dtype, pd.DatetimeTZDtype) for values in own):
-            stacked[name] = pd.to_datetime(column, utc=True).dt.tz_convert(own[0].dt.tz)
-        elif all(values.dtype == "category" for values in own):
+        if all(values.dtype == "category" for values in own):
             levels = pd.Index([level for values in own for level in values.cat.categories])
             if levels.dtype != "object":
                 stacked[name] = pd.Categorical(column, levels.unique(), own[0].cat.ordered)

@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from docsieve.corpus.columns import is_prose, is_text_name, is_usual_name
-from docsieve.corpus.corpus import are_codes
+from docsieve.corpus.columns import are_codes, is_prose, is_text_name, is_usual_name
 from docsieve.corpus.files import File
 from docsieve.corpus.formats.grid import count_named
 from docsieve.corpus.formats.social import complete_tweets, telegram_messages
@@ -173,15 +172,15 @@ def _columns(records: list[dict[str, Any]], prefix: str = "") -> Iterator[tuple[
                 values = [None if isinstance(value, dict) else value for value in values]
                 if values.count(None) == len(values):
                     continue
-        yield _whole(f"{prefix}{name}"), _array(values)
+        yield _whole(f"{prefix}{name}"), _array(values, name)
 
 
-def _array(values: list[Any]) -> Any:
+def _array(values: list[Any], name: str) -> Any:
     """Numbers and booleans as such, if they fit; all else as text, and lists as JSON."""
     kind = _TYPES.get(pd.api.types.infer_dtype(pd.Series(values, dtype=object), skipna=True))
     if kind == "Float64" and _Padded in set(map(type, values)):
         written = [getattr(value, "written", None) or _as_text(value) for value in values]
-        if are_codes(filter(None, written)):
+        if are_codes(filter(None, written), name):
             return pd.array(written, dtype="string")
     largest = 2**63 if kind == "Int64" else 2**53
     if kind and not any(type(value) is int and abs(value) >= largest for value in values):

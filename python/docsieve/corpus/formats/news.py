@@ -38,10 +38,13 @@ def find_date(line: str) -> str:
 
     >>> find_date("Montag 4. März 2019, Ausgabe Nord")
     '2019-3-4'
+    >>> find_date("March 2019")
+    '2019-3'
     """
     line = " ".join(line.split())
     if found := _IN_WORDS.search(line):
-        return f"{found[4]}-{month_number(found[2])}-{found[1] or found[3] or 1}"
+        month, day = f"{found[4]}-{month_number(found[2])}", found[1] or found[3]
+        return f"{month}-{day}" if day else month
     found = _YEAR_FIRST.search(line)
     return "-".join(found.groups()) if found else ""
 
@@ -63,6 +66,10 @@ def article_table(articles: list[dict[str, str]], file: File) -> pd.DataFrame:
     table = table.astype("string").fillna("")
     dates = table["date_line"].map(find_date)
     table["date"] = pd.to_datetime(dates, format="%Y-%m-%d", errors="coerce")
+    months = pd.to_datetime(dates, format="%Y-%m", errors="coerce")
+    if months.notna().any():  # only as text can a magazine's date lack a day
+        days = table["date"].dt.strftime("%Y-%m-%d")
+        table["date"] = days.fillna(months.dt.strftime("%Y-%m")).astype("string")
     if undated := int(table["date"].isna().sum()):
         say(f"{file.name}: no date was found for {counted(undated, 'article')}.")
     return table

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -83,5 +84,16 @@ def _values(vector: Any, about: dict[str, Any], encoding: str) -> pd.Series:
     if "Date" in classes:
         return pd.to_datetime(numbers.astype(float), unit="D")
     if "POSIXct" in classes:
-        return pd.to_datetime(numbers.astype(float), unit="s", utc=True)
+        moments = pd.to_datetime(numbers.astype(float), unit="s", utc=True)
+        return _as_r_shows(moments, next(iter(about.get("tzone", ())), ""))
     return numbers
+
+
+def _as_r_shows(moments: pd.Series, zone: str) -> pd.Series:
+    """Without a zone R shows the computer's clock, and with an unknown one UTC."""
+    if not zone:
+        return moments.dt.tz_convert("tzlocal()").dt.tz_localize(None)
+    try:
+        return moments.dt.tz_convert(ZoneInfo(str(zone)))
+    except (KeyError, ValueError):
+        return moments

@@ -71,7 +71,8 @@ def _sheet_names(book: CalamineWorkbook, file: File) -> list[str]:
 
 
 def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
-    cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    cells = sheet.to_python(skip_empty_area=False)
     rows = (tuple(map(_as_text, row)) for row in cells)
     return [row if "".join(row).strip() else () for row in rows]
 

@@ -38,7 +38,7 @@ MANIFEST = "manifest.json"
 FIGURES = "figures"
 
 # The libraries that recomputing a figure goes through.
-_REQUIRED = ["numpy", "scipy", "pandas", "pyarrow", "dateparser", "scikit-learn"]
+_REQUIRED = ["numpy", "scipy", "pandas", "pyarrow", "babel", "scikit-learn"]
 
 
 class Kept(NamedTuple):
