@@ -12,6 +12,7 @@ from docsieve.errors import InputError, StudyError
 from docsieve.reports.transfer.figures import pairwise, slopes
 from docsieve.reports.transfer.tables import overview
 from docsieve.store.transfer import TransferStore
+from docsieve.workflows.grouping import group_values
 from docsieve.workflows.transfer import search
 
 BRIEF = {"models": "nb,svm", "trials": 7, "seeds": 2}
@@ -120,7 +121,7 @@ def test_a_context_in_another_letter_case_is_the_same_context(frame, capsys):
     splits = ds.transfer(parties, by="party", test_on="LAB", **ONCE).splits()
     assert set(splits["context"]) == {"same", "Lab"}
     assert (splits["context"] == "same").sum() == len(frame) // 4
-    assert 'party: "lab" counts as "Lab"' in capsys.readouterr().err
+    assert '"Lab" = "lab"' in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("dtype", ["float64", "Float64"])
@@ -296,3 +297,9 @@ def test_a_size_that_is_not_known_is_a_dash(home, away):
     found = ds.transfer(home, away, **ONCE | {"models": {"own": MultinomialNB()}})
     assert "nan" not in overview(found).to_csv()
     assert overview(found)["MB"].tolist() == ["–"]
+
+
+def test_spellings_of_a_group_stay_together(frame):
+    sources = ["Le Monde", "le monde ", "Le  Monde", "NA", "Bild"]
+    spelled = corpus(frame.assign(source=np.resize(sources, len(frame))))
+    assert group_values(spelled, "source")[:5].tolist() == [*["Le Monde"] * 3, "", "Bild"]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from docsieve.corpus.categories import categories
 from docsieve.corpus.columns import find_column
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import StudyError, counted
@@ -18,11 +19,11 @@ GROUP_SETTINGS = ("group_copies", "group")
 _LARGEST_JOINED = 0.1  # of the documents
 
 
-def group_values(corpus: Corpus, column: str) -> pd.Series:
-    """Each document's value in the column as text, which is empty where it has none."""
+def group_values(corpus: Corpus, column: str, argument: str = "group") -> pd.Series:
+    """Each document's group in the column as text, which is empty where it has none."""
     frame = corpus.to_pandas()
-    values = frame[find_column(frame, corpus.name, "group", column)]
-    return values.astype("string").fillna("").str.strip()
+    values = frame[find_column(frame, corpus.name, argument, column)]
+    return pd.Series(categories(values), values.index).astype("string").fillna("")
 
 
 def kept_together(copies: np.ndarray, values: pd.Series | None, group_copies: bool) -> np.ndarray:

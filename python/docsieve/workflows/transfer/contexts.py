@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from docsieve.corpus.columns import find_column, narrowed
+from docsieve.corpus.categories import places_of
 from docsieve.corpus.corpus import Corpus, check_corpus
 from docsieve.corpus.validation import as_items, labelled_part
 from docsieve.errors import InputError, listing
@@ -72,14 +72,12 @@ def from_column(
 ) -> Design:
     """One split from the values named, or with none named a split that leaves out each value."""
     frame = labelled_part(corpus).to_pandas()
-    contexts = _in_one_case(_spelled(frame[find_column(frame, corpus.name, "by", by)]), by)
+    contexts = group_values(corpus.labelled(), by, "by")
     if missing := (contexts == "").sum():
         say(f"Left out for want of a value in {by}: {missing:,} of {len(frame):,} documents.")
     documents = frame[_OWN].assign(context=contexts, group=_groups(corpus.labelled(), settings))
     documents = _with_copies(documents[contexts != ""].reset_index(drop=True), settings)
     values = sorted(documents["context"].unique())
-    if "NA" in values:  # R's missing value, or Namibia
-        say(f'"NA" counts as a value of {by}. If it means missing, empty those cells.')
     splits = []
     for name, (old, new) in _choices(values, by, train_on, test_on).items():
         if SAME in new:
@@ -123,23 +121,6 @@ def _named(tests: Tests, train_name: str) -> dict[str, Corpus]:
     return named
 
 
-def _spelled(values: pd.Series) -> pd.Series:
-    """Values as text, with the year 2010.0 as 2010."""
-    return narrowed(values).astype("string").fillna("").str.normalize("NFC").str.strip()
-
-
-def _in_one_case(values: pd.Series, by: str) -> pd.Series:
-    """Each value in its commonest letter case, or a context would train its own test."""
-    usual: dict[str, str] = {}
-    commonest_first = values.value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    names = {value: usual.setdefault(value.casefold(), value) for value in commonest_first.index}
-    if others := [
-        f'"{value}" counts as "{name}"' for value, name in names.items() if value != name
-    ]:
-        say(f"{by}: {listing(others, 5)}.")
-    return values.map(names).astype("string")
-
-
 def _choices(
     values: list[str], by: str, train_on: Any, test_on: Any
 ) -> dict[str, tuple[list[str], list[str]]]:
@@ -171,16 +152,15 @@ def _chosen(values: list[str], by: str, argument: str, asked: Any) -> list[str]:
     if asked is None:
         return []
     items = [asked] if isinstance(asked, str) and asked in values else as_items(asked)
-    known = {value.casefold(): value for value in values}
-    chosen = set()
-    for item in _spelled(pd.Series(list(items) or [""])):
-        if not (value := known.get(item.casefold())):
+    items = list(items) or [""]
+    places = places_of(items, pd.Categorical(values, values), argument)
+    for item, place in zip(items, places, strict=True):
+        if place < 0:
             raise InputError(
                 f'{by} never has the value "{item}". Its values are: {listing(values, 30)}.',
                 f"Name some with {{{argument}=}}.",
             )
-        chosen.add(value)
-    return sorted(chosen)
+    return sorted({values[place] for place in places})
 
 
 def _split(name: str, documents: pd.DataFrame, settings: TransferSettings) -> pd.DataFrame:
