@@ -11,6 +11,7 @@ import docsieve as ds
 from docsieve.corpus.writers import write_table
 from docsieve.errors import InputError
 from docsieve.store.study import Study
+from docsieve.workflows.units import study_in
 
 WRITER = """
 import pathlib, sys
@@ -68,3 +69,15 @@ def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch):
         project.archive(tmp_path / "a.zip")
     assert "study.sqlite" not in str(refused.value)
     assert not (tmp_path / "a.zip").exists()
+
+
+def test_the_next_run_clears_a_killed_comparisons_temporary_study(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    script = "import os, docsieve.workflows.units as u; kept = u.study_in(None); os._exit(0)"
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)})
+    (abandoned,) = tmp_path.rglob("study.sqlite")
+    study, kept = study_in(None)
+    assert study.file.exists()
+    assert not abandoned.exists()
+    del kept
+    assert not list(tmp_path.iterdir())

@@ -3,7 +3,6 @@
 import os
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import streamlit as st
@@ -12,6 +11,7 @@ from docsieve.errors import counted
 from docsieve.methods.llm.language_model import LanguageModel
 from docsieve.project.project import Project
 from docsieve.project.retrieval.asking import USUAL_NUMBER
+from docsieve.scratch import scratch_folder
 from widgets.text import guarded, notice
 from workbench.bench import Bench
 
@@ -112,8 +112,8 @@ def _upload(bench: Bench) -> None:
         return
 
     def add() -> int:
-        with TemporaryDirectory(prefix="docsieve-") as folder:
-            file = Path(folder, Path(upload.name).name)
+        with scratch_folder() as folder:
+            file = folder / Path(upload.name).name
             file.write_bytes(upload.getbuffer())
             return bench.project.add_predictions(file, name or file.stem)
 

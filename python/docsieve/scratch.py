@@ -12,6 +12,7 @@ import shutil
 import sqlite3
 import tempfile
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -36,6 +37,15 @@ def scratch_folder() -> Iterator[Path]:
             clear_abandoned()
             folder = stack.enter_context(_held(Path(tempfile.gettempdir()), 0o700))
         yield folder
+
+
+class KeptFolder:
+    """A `scratch_folder` at ``path``, which lasts as long as something refers to this object."""
+
+    def __init__(self) -> None:
+        stack = ExitStack()
+        self.path = stack.enter_context(scratch_folder())
+        weakref.finalize(self, stack.close)
 
 
 @contextmanager

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from math import prod
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 
 from docsieve import __version__
 from docsieve.progress import say
+from docsieve.scratch import draft_folder
 from docsieve.sealing import is_intact, seal
 from docsieve.store.arrays import OUTLINE, put_together, take_apart
 
@@ -63,8 +64,8 @@ class FeatureCache:
     def _store(self, entry: Path, tree: Any) -> None:
         outline, arrays = take_apart(tree)
         self.folder.mkdir(exist_ok=True)
-        with TemporaryDirectory(prefix=".draft-", dir=self.folder) as scratch:
-            (draft := Path(scratch) / entry.name).mkdir()
+        with draft_folder(self.folder) as scratch:
+            (draft := scratch / entry.name).mkdir()
             (draft / OUTLINE).write_text(outline, "utf-8")
             for name, array in arrays.items():
                 np.save(draft / name, array, allow_pickle=False)

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import gettempdir
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -18,6 +18,7 @@ from docsieve.corpus.corpus import Corpus
 from docsieve.errors import StudyError
 from docsieve.messages import Message
 from docsieve.progress import say
+from docsieve.scratch import KeptFolder
 from docsieve.store.archive import Archive, is_zipped
 from docsieve.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
@@ -287,7 +288,7 @@ class Study:
             yield connection
 
 
-_copies: dict[tuple[Path, int], TemporaryDirectory[str]] = {}
+_copies: dict[tuple[Path, int], KeptFolder] = {}
 
 
 def _migrated_copy(file: Path) -> Path:
@@ -295,22 +296,22 @@ def _migrated_copy(file: Path) -> Path:
     key = file.resolve(), file.stat().st_mtime_ns
     if key not in _copies:
         with _copying(file.parent, Path(gettempdir())):
-            scratch = TemporaryDirectory(prefix="docsieve-")
-            copy = shutil.copyfile(file, Path(scratch.name, FILE_NAME))
+            scratch = KeptFolder()
+            copy = shutil.copyfile(file, scratch.path / FILE_NAME)
             with closing(sqlite3.connect(copy)) as connection, connection:
                 migrate(connection)
         _copies[key] = scratch
-    return Path(_copies[key].name, FILE_NAME).resolve()
+    return (_copies[key].path / FILE_NAME).resolve()
 
 
 def _unpacked_copy(archive: Path) -> Path:
     """An archive's study, for as long as this process runs."""
     key = archive.resolve(), archive.stat().st_mtime_ns
     if key not in _copies:
-        scratch = TemporaryDirectory(prefix="docsieve-")
-        Archive(archive).unpack_study(FILE_NAME, Path(scratch.name))
+        scratch = KeptFolder()
+        Archive(archive).unpack_study(FILE_NAME, scratch.path)
         _copies.setdefault(key, scratch)
-    return Path(_copies[key].name, FILE_NAME)
+    return _copies[key].path / FILE_NAME
 
 
 def find_studies(folder: Path) -> list[Path]:

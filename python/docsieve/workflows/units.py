@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from docsieve.cluster import is_clustered, spread
 from docsieve.errors import StudyError
 from docsieve.messages import Message
 from docsieve.progress import say
+from docsieve.scratch import KeptFolder
 from docsieve.store.comparison import ComparisonStore, Outcome
 from docsieve.store.study import Study
 
@@ -51,8 +51,8 @@ class Plan:
 
 def study_in(out: str | Path | None) -> tuple[Study, object]:
     """The study in this folder; or a temporary one, with the object that keeps it alive."""
-    scratch = TemporaryDirectory(prefix="docsieve-") if out is None else None
-    return Study(scratch.name if scratch else Path(out or ""), create=True), scratch
+    scratch = KeptFolder() if out is None else None
+    return Study(scratch.path if scratch else Path(out or ""), create=True), scratch
 
 
 def discard_outdated(store: ComparisonStore, plans: Mapping[str, Plan], overwrite: bool) -> None:

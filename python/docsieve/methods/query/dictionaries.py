@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeAlias
 from xml.etree import ElementTree
 
@@ -17,6 +16,7 @@ from docsieve.errors import InputError, MissingDependencyError, QueryError, RErr
 from docsieve.methods.query import literal, parse, separate_lines
 from docsieve.progress import say
 from docsieve.rbridge import session
+from docsieve.scratch import scratch_folder
 
 # Each keyword, after the categories that it is in, outermost first.
 _Entries: TypeAlias = Iterator[tuple[tuple[str, ...], str]]
@@ -136,8 +136,8 @@ def _through_quanteda(file: File) -> _Entries:
     # An empty line would shift the levels of LIWC's categories.
     lines = [line for line in file.text.split("\n") if line.strip()]
     notes: list[str] = []
-    with TemporaryDirectory(prefix="docsieve-") as folder:
-        copy = Path(folder) / f"dictionary{file.suffix}"
+    with scratch_folder() as folder:
+        copy = folder / f"dictionary{file.suffix}"
         copy.write_text("\n".join(lines) + "\n", "utf-8")
         try:
             session.require("quanteda")
