@@ -151,3 +151,11 @@ def test_an_address_where_nothing_listens_is_named(small, monkeypatch):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(ds.errors.ClusterError, match="No Dask scheduler answers"):
             ds.compare(small, "keywords", scheduler=address)
+
+
+def test_a_tls_address_without_a_key_names_the_settings(small):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(ds.errors.ClusterError, match="TLS__CLIENT__KEY"):
+            ds.compare(small, "keywords", scheduler=address)

@@ -48,6 +48,15 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
 
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except TypeError as error:  # how Dask says that it has no TLS context
+        if not str(scheduler).startswith("tls://"):
+            raise
+        raise ClusterError(
+            f"The Dask scheduler at {scheduler} needs a certificate and a key, and none is set.",
+            "Name their files in the environment variables DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
+            "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and "
+            "DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY.",
+        ) from error
     except (OSError, ValueError) as error:
         raise ClusterError(
             f"No Dask scheduler answers at {scheduler}.",
