@@ -36,6 +36,7 @@ def chart(name: str, figure: go.Figure, about: str = "") -> None:
     """A figure under a `heading` that downloads the table it was drawn from, and how to read it."""
     options = {
         "displaylogo": False,
+        "showSendToCloud": False,
         "modeBarButtons": [["toImage", "resetScale2d"]],
         "toImageButtonOptions": {"format": "svg", "filename": name},
     }
