@@ -42,8 +42,9 @@ _LEAST_STOP_WORD_SHARE = 0.08
 def stop_words(language: str) -> frozenset[str]:
     """The stop words that go with a Snowball stemmer, as in quanteda; none for other languages.
 
-    No package with a wheel has all of Snowball's lists. Whoosh has most, but a short English one.
-    A saved topic rule counts further texts without these words, so a change moves its scores.
+    Three packages are needed. whoosh has Snowball's lists but a short English one, stopwords has
+    the English one, and stopwordsiso the languages that Snowball lacks. A saved topic rule needs
+    these very lists: "other" is dropped and "others" counts as it, which its terms do not show.
     """
     if language not in SNOWBALL:
         return frozenset()

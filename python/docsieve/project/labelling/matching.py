@@ -42,14 +42,16 @@ def as_table(answers: object, columns: list[str]) -> tuple[pd.DataFrame, str]:
         return table, Path(answers).name
     if isinstance(answers, Corpus):
         table = answers.to_pandas()[["doc_id", "label", "text"]]
-        answers = table.set_axis([*columns, "text"], axis=1)
+        table = table.set_axis([*columns, "text"], axis=1)
     elif isinstance(answers, Mapping | pd.Series):
-        answers = pd.DataFrame(list(answers.items()), columns=columns, dtype=object)
-    elif not isinstance(answers, pd.DataFrame):
+        table = pd.DataFrame(list(answers.items()), columns=columns, dtype=object)
+    elif isinstance(answers, pd.DataFrame):
+        table = answers
+    else:
         raise InputError(
             f"Expected a dict by id, a data frame or a file; got a {type(answers).__name__}."
         )
-    return answers.set_axis(range(1, len(answers) + 1)), "the input"
+    return table.set_axis(range(1, len(table) + 1)), "the input"
 
 
 def cells(table: pd.DataFrame, column: Any) -> pd.Series:

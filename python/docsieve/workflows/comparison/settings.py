@@ -21,7 +21,7 @@ _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Settings(BaseModel):
-    """The defaults are the ``paper`` preset. ``docs/comparing.md`` explains each setting."""
+    """The defaults are the ``paper`` preset. ``docs/protocol.md`` explains each setting."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
