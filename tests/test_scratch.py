@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -81,3 +82,15 @@ def test_the_next_run_clears_a_killed_comparisons_temporary_study(tmp_path, monk
     assert not abandoned.exists()
     del kept
     assert not list(tmp_path.iterdir())
+
+
+def test_an_archive_is_not_blamed_for_a_full_temporary_folder(tmp_path, monkeypatch):
+    corpus = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose."] * 5}))
+    ds.Project.create(tmp_path / "study", corpus, "oil", encoder="none").archive(tmp_path / "a.zip")
+
+    def without_room(source, target):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("shutil.copyfileobj", without_room)
+    with pytest.raises(InputError, match=r"folder for temporary files.*No space"):
+        Study(tmp_path / "a.zip")

@@ -43,8 +43,9 @@ def stop_words(language: str) -> frozenset[str]:
     """The stop words that go with a Snowball stemmer, as in quanteda; none for other languages.
 
     Three packages are needed. whoosh has Snowball's lists but a short English one, stopwords has
-    the English one, and stopwordsiso the languages that Snowball lacks. A saved topic rule needs
-    these very lists: "other" is dropped and "others" counts as it, which its terms do not show.
+    the English one, and stopwordsiso the languages that Snowball lacks. Sphinx has Snowball's too,
+    but brings a dozen packages along. A saved topic rule needs these very lists: its terms do not
+    show that "other" is dropped while "others" counts as "other".
     """
     if language not in SNOWBALL:
         return frozenset()

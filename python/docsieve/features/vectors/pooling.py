@@ -7,6 +7,7 @@ import numpy as np
 
 from docsieve.errors import DownloadError
 from docsieve.features.vectors import hub
+from docsieve.messages import Message
 
 MEAN = ("mean",)
 
@@ -42,7 +43,9 @@ def pooling_modes(model: str, remedy: str) -> Sequence[str]:
     if not set(modes) <= set(_POOLINGS):
         raise DownloadError(
             f"The model {model} asks for the pooling {', '.join(modes)} in {_FILE}.",
-            f"Choose a model that pools by one of: {', '.join(_POOLINGS)}. {remedy}",
+            "Choose a model that pools by one of: {known}. {otherwise}",
+            known=", ".join(_POOLINGS),
+            otherwise=Message("", remedy),
         )
     return modes
 
