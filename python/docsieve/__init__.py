@@ -43,6 +43,7 @@ _HOMES = {
     "TransferResults": "workflows.transfer.results",
     "Project": "project.project",
     "Audit": "project.audit.audit",
+    "plan": "project.audit.planning",
     "apply": "workflows.apply",
     "report": "reports.project.report",
     "replicate": "reports.project.replicate",

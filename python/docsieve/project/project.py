@@ -13,9 +13,8 @@ from docsieve.corpus.corpus import Corpus, check_corpus
 from docsieve.errors import InputError
 from docsieve.messages import Message
 from docsieve.methods.llm.language_model import LanguageModel
-from docsieve.project.audit import drawing
+from docsieve.project.audit import drawing, planning
 from docsieve.project.audit.audit import Audit, audit_numbers, list_audits
-from docsieve.project.audit.contrast_widths import contrast_widths
 from docsieve.project.audit.recall import retrieve_for_recall
 from docsieve.project.export import export
 from docsieve.project.export.archive import Columns, write_archive
@@ -193,7 +192,8 @@ class Project:
         Parameters
         ----------
         description, instructions, examples : the `codebook`. A change starts a new version of it.
-        new_meaning : whether that change, or else the last one, alters what counts as relevant.
+        new_meaning : whether this call's change alters what counts as relevant. Given alone, it
+            answers the open question, or else corrects the last answer.
             If so, `review` offers the labels most likely affected, and earlier audits are marked.
         """
         codebook = {"description": description, "instructions": instructions, "examples": examples}
@@ -241,7 +241,7 @@ class Project:
             subject.documents.features.embed(subject.settings.encoder)
 
     def add_documents(self, corpus: Corpus) -> None:
-        """Add documents with new ids. Frozen retrievals and audits do not cover them."""
+        """Add documents with new ids. The next `draw_audit` extends the latest audit to them."""
         check_corpus(corpus)
         self._store.add_documents(corpus)
 
@@ -289,7 +289,9 @@ class Project:
         ----------
         labels : True, False or ``"unsure"`` by id; or a labelled `Corpus`; or a data frame or a
             file with the ``id`` and ``label`` columns, and perhaps ``note`` and ``coder``. Rows
-            with an empty label are passed over. A coder's later label replaces the earlier.
+            with an empty label are passed over. Its ``key``, id and text must name the same
+            document. A coder's later label replaces the earlier, with a note; a sheet that may be
+            another person's is refused. A file from `export_labels` adds what the project lacks.
             For several subjects: by id, a list of those that apply, or answers by name; or a table
             with a column for each subject, or with the columns ``subject`` and ``label``.
         coder, note : for the rows that have none of their own.
@@ -548,9 +550,33 @@ class Project:
 
     # The audit
 
+    def plan(
+        self,
+        difference: float,
+        contrast: drawing.Contrast = None,
+        *,
+        seconds: float = 20,
+        adjudicator: bool = False,
+    ) -> pd.DataFrame:
+        """The further reading that it takes to find a difference, with this project's learner.
+
+        Parameters
+        ----------
+        difference, seconds, adjudicator
+            As in `docsieve.plan`.
+        contrast : dict, optional
+            The arguments of `Audit.contrast`. Without it, the groups are two equal halves.
+
+        Returns
+        -------
+        pandas.DataFrame
+            As from `docsieve.plan`. Give its ``audit`` to `draw_audit`, with the same contrast.
+        """
+        return planning.plan_project(self._subjects(), difference, contrast, seconds, adjudicator)
+
     def audit_widths(self, sizes: int | Sequence[int] = (200, 400, 800)) -> pd.DataFrame:
         """For each ``size`` of audit, the ``recall_width`` and ``precision_width`` to expect."""
-        return drawing.widths(self._subjects(), np.atleast_1d(sizes).tolist())
+        return planning.audit_widths(self._subjects(), np.atleast_1d(sizes).tolist())
 
     def contrast_widths(
         self,
@@ -561,25 +587,55 @@ class Project:
     ) -> pd.DataFrame:
         """For each ``size`` of draw, a contrast's ``usual_width``, and its ``planned_width`` if
         `draw_audit` is given that contrast."""
-        return contrast_widths(self._subjects(), contrast, np.atleast_1d(sizes).tolist(), new)
+        return planning.contrast_widths(
+            self._subjects(), contrast, np.atleast_1d(sizes).tolist(), new
+        )
 
     def audit_advice(self, n: int | None = None) -> dict[str, Any]:
         """The ``size`` given or else the usual one, and any ``doubts`` about drawing it now."""
         return drawing.advice(self._subjects(), n)
 
     def draw_audit(
-        self, n: int = 400, seed: int = 0, *, new: bool = False, contrast: drawing.Contrast = None
+        self,
+        n: int = 400,
+        seed: int = 0,
+        *,
+        new: bool = False,
+        contrast: drawing.Contrast = None,
+        adjudicator: str | None = None,
     ) -> pd.DataFrame:
         """Draw ``n`` documents, or ``n`` more, and return those still to answer by `add_labels`.
 
-        ``new`` starts another audit in place of extending the latest. Before any audit starts, the
-        learner and ``keywords-alone`` are frozen as they are now. A ``contrast``, such as
-        ``{"by": "party", "first": "Lab"}``, gets the draws where they narrow it most.
+        Before an audit starts, the learner and ``keywords-alone`` are frozen as they are now. An
+        extension goes first to any documents that were added since.
+
+        Parameters
+        ----------
+        n : int
+            The number to draw. 0 only names an adjudicator for the latest audit.
+        seed : int
+            Decides the draw.
+        new : bool
+            Start another audit in place of extending the latest.
+        contrast : dict, optional
+            Such as ``{"by": "party", "first": "Lab"}``, to draw where it narrows that most.
+        adjudicator : str, optional
+            The coder whose answers count as true. Without one, those of the coders' majority do,
+            or those of the only coder.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``, in random order.
         """
-        return self.audit(drawing.draw(self._subjects(), n, seed, new, contrast)).unanswered()
+        number = drawing.draw(self._subjects(), n, seed, new, contrast, adjudicator)
+        return self.audit(number).unanswered()
 
     def audit(self, number: int | None = None) -> Audit:
-        """The latest audit, or the one of this number, counted from 1."""
+        """The latest audit, or the one of this number, counted from 1.
+
+        While the latest is unfinished, its results are those of the last finished one.
+        """
         return Audit(self._subjects, number)
 
     def audits(self) -> pd.DataFrame:

@@ -1,13 +1,24 @@
-"""Audits in a study: their frames, draws and drawn documents."""
+"""Audits in a study: their frames, draws, drawn documents and checks."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
 
+from docsieve.store import upgrading
 from docsieve.store.cells import pack, unpack
 from docsieve.store.study import Study, now
 from docsieve.store.subjects import CODEBOOK_VERSION, MEANING
+
+CHECK_COLUMNS = ["subject", "wave", "last_action", "doc_id", "probability", "probability_alone"]
+_VERSION = """
+    SELECT action, time FROM actions WHERE action = (SELECT max(action) FROM actions)
+    UNION ALL SELECT subject, version FROM codebooks WHERE new_meaning
+    UNION ALL SELECT audit, adjudicator FROM audits
+    UNION ALL SELECT count(*), NULL FROM draws
+    UNION ALL SELECT count(*), total(last_action) FROM checks
+    UNION ALL SELECT subject || name, frozen || about FROM retrievals
+"""
 
 
 class Draw(NamedTuple):
@@ -15,8 +26,8 @@ class Draw(NamedTuple):
 
     Attributes
     ----------
-    frame : the design, with a row for every document that there was at the start.
-    subjects : at the start, each subject's ``strata`` and ``chance`` for those documents.
+    frame : the design, with a row for every document, and the ``wave`` at which it came in.
+    subjects : each subject's ``strata``, ``probability`` and ``score`` for those documents.
     items : ``subject``, ``doc_id`` and ``inclusion_probability`` of all that is drawn so far.
     """
 
@@ -45,13 +56,14 @@ class AuditStore:
             if connection.execute("SELECT count(*) FROM draws").fetchone() != (n_earlier_draws,):
                 return False
             connection.execute(
-                "INSERT INTO audits VALUES (?, ?) "
+                "INSERT INTO audits (audit, parquet) VALUES (?, ?) "
                 "ON CONFLICT DO UPDATE SET parquet = excluded.parquet",
                 (draw.audit, frame),
             )
             connection.executemany(
                 "INSERT INTO audit_subjects "
-                f"VALUES (:audit, :subject, {CODEBOOK_VERSION}, :parquet)",
+                f"VALUES (:audit, :subject, {CODEBOOK_VERSION}, :parquet) "
+                "ON CONFLICT DO UPDATE SET parquet = excluded.parquet",
                 subjects,
             )
             connection.execute(
@@ -59,11 +71,48 @@ class AuditStore:
             )
             connection.executemany(
                 "INSERT INTO audit_items "
-                "VALUES (:audit, :subject, :doc_id, :inclusion_probability) "
+                "VALUES (:audit, :subject, :doc_id, :inclusion_probability, "
+                "(SELECT count(*) FROM draws WHERE audit = :audit)) "
                 "ON CONFLICT DO UPDATE SET inclusion_probability = excluded.inclusion_probability",
                 draw.items.assign(audit=draw.audit).to_dict("records"),
             )
         return True
+
+    def version(self) -> list[list[str]]:
+        """What changes whenever anything does that an audit's figures follow from."""
+        return self.study.select(_VERSION).astype(str).to_numpy().tolist()
+
+    def name_adjudicator(self, audit: int, coder: str) -> None:
+        """Make this coder's answers the audit's standard."""
+        with self.study.transaction() as connection:
+            connection.execute("UPDATE audits SET adjudicator = ? WHERE audit = ?", (coder, audit))
+
+    def adjudicator(self, audit: int) -> str:
+        """The name, or none."""
+        return self.study.select("SELECT adjudicator FROM audits WHERE audit = ?", [audit]).iat[
+            0, 0
+        ]
+
+    def save_checks(self, audit: int, checks: pd.DataFrame) -> None:
+        """Store checks, in place of any for the same subjects and waves."""
+        rows = checks.assign(audit=audit).to_dict("records")
+        values = ", ".join(f":{name}" for name in CHECK_COLUMNS)
+        with self.study.transaction() as connection:
+            connection.executemany(
+                "DELETE FROM checks WHERE (audit, subject, wave) = (:audit, :subject, :wave)",
+                {(row["subject"], row["wave"]): row for row in rows}.values(),
+            )
+            connection.executemany(f"INSERT INTO checks VALUES (:audit, {values})", rows)
+
+    def checks(self, audit: int, subject: int) -> pd.DataFrame:
+        """The documents to read again, in random order.
+
+        Each was drawn from the first readings of a ``wave`` as they stood after the log's
+        ``last_action``, with a ``probability``. Those with a ``probability_alone`` make the smaller
+        check of a single coder.
+        """
+        query = "SELECT * FROM checks WHERE audit = ? AND subject = ? ORDER BY rowid"
+        return self.study.select(query, [audit, subject]).astype({"probability_alone": float})
 
     def draws(self) -> pd.DataFrame:
         """Every draw: its ``audit``, ``time``, size ``n`` and ``seed``."""
@@ -81,14 +130,14 @@ class AuditStore:
         return dict(self.study.select(query, [subject]).to_numpy().tolist())
 
     def frame(self, audit: int) -> pd.DataFrame:
-        """Every document at the time of the first draw, with its stratum and place in it."""
+        """Every document that the audit covers, with its stratum and rank in it."""
         query = "SELECT parquet FROM audits WHERE audit = ?"
-        return unpack(self.study.select(query, [audit]).iat[0, 0])
+        return upgrading.audit_frame(unpack(self.study.select(query, [audit]).iat[0, 0]))
 
     def subject_frame(self, audit: int, subject: int) -> pd.DataFrame:
-        """For the frame's documents, one subject's ``strata`` and ``chance`` at the first draw."""
+        """For the frame's documents, one subject's ``strata``, ``probability`` and ``score``."""
         query = "SELECT parquet FROM audit_subjects WHERE audit = ? AND subject = ?"
-        return unpack(self.study.select(query, [audit, subject]).iat[0, 0])
+        return upgrading.subject_frame(unpack(self.study.select(query, [audit, subject]).iat[0, 0]))
 
     def items(self, audit: int | None = None) -> pd.DataFrame:
         """A row per drawn document and subject that it was not known for, in the order shown."""

@@ -24,16 +24,34 @@ _INSERT = """
 _STANDING = f"""
     SELECT
         subject, doc_id, label, coder, note, kind, audit, shown_by, time,
-        rereading, codebook, {MEANING.format(table="labels")} AS meaning, attested, action
+        rereading, codebook, {MEANING.format(table="labels")} AS meaning, attested, action,
+        rereading > 0 AND coder != '' AND coder COLLATE NOCASE IN (SELECT adjudicator FROM audits)
+            AS is_ruling
     FROM labels JOIN actions USING (action)
     WHERE action NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
         AND subject IN (SELECT value FROM json_each(:subjects))
+    ORDER BY labels.rowid
+"""
+_HISTORY = f"""
+    SELECT
+        doc_id, label, coder, kind, audit, rereading, action, undone,
+        {MEANING.format(table="labels")} AS meaning
+    FROM labels JOIN actions USING (action)
+    LEFT JOIN (SELECT undoes AS action, action AS undone FROM actions) USING (action)
+    WHERE subject = ?
     ORDER BY labels.rowid
 """
 # All that the standing labels follow from, given that no action is ever changed.
 _VERSION = """
     SELECT * FROM (SELECT action, time FROM actions ORDER BY action DESC LIMIT 1)
     UNION ALL SELECT subject, version FROM codebooks WHERE new_meaning
+    UNION ALL SELECT audit, adjudicator FROM audits
+"""
+_IS_PAST = """
+    SELECT 1 FROM labels WHERE action = ?1 AND rereading > 0 AND action < (
+        SELECT max(action) FROM actions WHERE coder = ?2 AND kind != 'undo'
+        AND action NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
+    )
 """
 
 
@@ -47,7 +65,8 @@ class LabelLog:
     def known_as(self, coder: str) -> str:
         """The name as it was first typed, so that another letter case makes no second coder."""
         tables = ("actions", "handed_out", "rereadings")
-        names = self.study.select(" UNION ".join(f"SELECT coder FROM {table}" for table in tables))
+        each = [f"SELECT coder FROM {table}" for table in tables]
+        names = self.study.select(" UNION ".join([*each, "SELECT adjudicator FROM audits"]))
         typed = coder.strip()
         return next((name for name in names["coder"] if name.casefold() == typed.casefold()), typed)
 
@@ -79,6 +98,11 @@ class LabelLog:
         named = {"subjects": json.dumps(subjects), "ids": json.dumps(list(doc_ids))}
         return self.study.select(query, named)
 
+    def history(self, subject: int) -> pd.DataFrame:
+        """Every label ever given, in order, with the action by which it was ``undone``, if any."""
+        log = self.study.select(_HISTORY, [subject])
+        return log.astype(dict.fromkeys(["audit", "undone", "action"], float))
+
     def undo(self, subjects: Sequence[int], coder: str, doc_id: str | None = None) -> list[str]:
         """Withdraw the coder's latest standing action on these subjects; return its documents.
 
@@ -97,6 +121,13 @@ class LabelLog:
                     f"The label of {doc_id} came in with {len(undone) - 1:,} others, so it was not "
                     "withdrawn.",
                     "Label that document again, or undo the whole import.",
+                )
+            if doc_id is not None and connection.execute(_IS_PAST, (action, coder)).fetchone():
+                raise InputError(
+                    f"The answer for {doc_id} belongs to an audit's check, where only the latest "
+                    "can be withdrawn.",
+                    "To change the document's label, and no estimate, use {settle()}.",
+                    kind="audited_document",
                 )
             if undone:
                 insert = "INSERT INTO actions VALUES (NULL, 'undo', ?, ?, ?, 1)"
@@ -120,7 +151,9 @@ class LabelLog:
         version = self.study.select(_VERSION).to_numpy().tolist()
         if subjects not in self._read or self._read[subjects][0] != version:
             log = self.study.select(_STANDING, {"subjects": subjects})
-            log = log.astype({"doc_id": "string", "audit": "Int64", "attested": bool})
+            log = log.astype(
+                {"doc_id": "string", "audit": "Int64", "attested": bool, "is_ruling": bool}
+            )
             whose = log["coder"].mask(log["kind"] == "settle", "")
             reading = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
             readings = log.assign(whose=whose).groupby(reading, sort=False, dropna=False)

@@ -17,6 +17,7 @@ import pandas as pd
 
 from docsieve.store.cells import pack, unpack
 from docsieve.store.study import Study
+from docsieve.store.texts import IS_EMPTY
 
 DOC_ID, CODER = "doc_id", "coder"
 # In any table, Parquet cell or JSON object, what a column of this name identifies.
@@ -39,12 +40,13 @@ _KEPT = {
     "predictions": "reader relevant score codebook time",
     "audits": "audit parquet",
     "audit_subjects": "audit subject codebook parquet",
-    "audit_items": "audit subject inclusion_probability",
+    "audit_items": "audit subject inclusion_probability wave",
+    "checks": "audit subject wave last_action probability probability_alone",
     "draws": "audit time n seed",
 }
 _BLANKED: dict[str, dict[str, str | None]] = {
     "corpus": {"name": "corpus", "fingerprint": ""},  # a digest would confirm a guess at the texts
-    "documents": {"text": None},
+    "documents": {"text": None},  # but an empty one stays so, as shares leave it out
     "labels": {"note": ""},
     "retrievals": {"model": None},  # a model holds the corpus's vocabulary
     "predictions": {"about": "{}"},  # a language model's reply may quote the text
@@ -93,7 +95,8 @@ def redact_texts(study: Study, metadata: pd.DataFrame, named: Collection[str]) -
         numbers = {kind: own for kind, own in _numbers(connection).items() if kind not in named}
         for table, blanks in _BLANKED.items():
             for column, blank in blanks.items():
-                connection.execute(f"UPDATE {table} SET {column} = ?", [blank])
+                filled = f"WHERE NOT {IS_EMPTY}" if column == "text" else ""
+                connection.execute(f"UPDATE {table} SET {column} = ? {filled}", [blank])
         connection.execute("DELETE FROM metadata")
         for table, column in _columns(connection):
             if _IDENTIFIES.get(column) in numbers:

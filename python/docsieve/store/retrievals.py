@@ -44,6 +44,15 @@ class RetrievalStore:
             connection.execute("REPLACE INTO retrievals VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return kept
 
+    def extend(self, name: str, table: pd.DataFrame) -> None:
+        """Put in place of a retrieval's table one that also has the documents added since."""
+        counts = {"n_retrieved": int(table["relevant"].sum()), "n_labels": int(table["used"].sum())}
+        with self.study.transaction() as connection:
+            connection.execute(
+                f"UPDATE retrievals SET parquet = ?, about = json_patch(about, ?) {_NAMED}",
+                (pack(table), json.dumps(counts), self._subject, name),
+            )
+
     def _free_name(self, connection: sqlite3.Connection, name: str) -> str:
         rows = connection.execute("SELECT name FROM retrievals WHERE subject = ?", [self._subject])
         taken = {other for (other,) in rows}

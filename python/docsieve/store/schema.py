@@ -196,6 +196,23 @@ _STEPS = [
             PRIMARY KEY (reader, doc_id)
         )""",
     ],
+    [
+        "ALTER TABLE audits ADD COLUMN adjudicator TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE audit_items ADD COLUMN wave INTEGER NOT NULL DEFAULT 1",
+        """CREATE TABLE checks (
+            audit INTEGER NOT NULL REFERENCES audits,
+            subject INTEGER NOT NULL REFERENCES subjects,
+            wave INTEGER NOT NULL,
+            last_action INTEGER NOT NULL,
+            doc_id TEXT NOT NULL REFERENCES documents (doc_id),
+            probability REAL NOT NULL,
+            probability_alone REAL,
+            UNIQUE (audit, subject, doc_id)
+        )""",
+        """CREATE INDEX empty_documents ON documents (position)
+            WHERE trim(text, char(9, 10, 13, 32, 160)) = ''
+        """,
+    ],
 ]
 
 FORMAT_VERSION = len(_STEPS)

@@ -7,6 +7,8 @@ from typing import Any
 from docsieve.errors import StudyError
 from docsieve.store.study import Study
 
+IS_EMPTY = "trim(text, char(9, 10, 13, 32, 160)) = ''"  # as the schema's index spells it
+
 _LEFT_OUT = "(The text was left out of the archive.)"
 
 _PER_READ = 1000
@@ -24,8 +26,13 @@ class StoredTexts(Sequence[str]):
     @property
     def are_stored(self) -> bool:
         """False for a project that comes from an archive without texts."""
-        query = "SELECT 1 FROM documents WHERE position = 0 AND text IS NULL"
-        return self._study.select(query).empty
+        query = f"SELECT text IS NULL FROM documents WHERE ({IS_EMPTY}) IS NOT 1 LIMIT 1"
+        return not self._study.select(query).to_numpy().any()
+
+    def empty_rows(self) -> list[int]:
+        """The positions of the texts that are blank."""
+        query = f"SELECT position FROM documents WHERE {IS_EMPTY} AND position < ?"
+        return self._study.select(query, [self._length])["position"].tolist()
 
     def require(self) -> None:
         """Refuse work that needs the texts, if they were left out."""
@@ -33,7 +40,7 @@ class StoredTexts(Sequence[str]):
             raise StudyError(
                 "This needs the texts, which were left out of the archive.",
                 "Get the corpus from its owner, and start a project on it. The archive has the "
-                "labels in data/labels.csv.",
+                "labels in data/labels.csv. Its ids may be numbers, whose key the author has.",
                 kind="no_texts",
             )
 

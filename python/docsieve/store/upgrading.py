@@ -6,6 +6,7 @@ Other modules know today's form only. Changes to the tables themselves are steps
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import regex
 
 from docsieve.stats.comparison.splits import split_folds
@@ -38,6 +39,18 @@ def retrieval_about(stored: dict[str, Any], method: str) -> dict[str, Any]:
     if method == "learner":
         about["settings"] = {"passages": "False"} | about.get("settings", {})
     return about
+
+
+def audit_frame(stored: pd.DataFrame) -> pd.DataFrame:
+    """An audit's design. One that records no waves covers the documents of its first draw."""
+    frame = stored.rename(columns={"places": "ranks", "claims": "allocation"})
+    return frame.assign(wave=frame.get("wave", 1))
+
+
+def subject_frame(stored: pd.DataFrame) -> pd.DataFrame:
+    """A subject's part of it. Without a score, no reader had sharpened the probabilities."""
+    frame = stored.rename(columns={"chance": "probability"})
+    return frame.assign(score=frame.get("score", frame["probability"]))
 
 
 def model(state: dict[str, Any]) -> dict[str, Any]:

@@ -1,27 +1,29 @@
 """`Audit`: a random sample with its design and every reading, which scores retrievals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
-from docsieve.progress import Watcher, watched
-from docsieve.project.audit import findings
+from docsieve.progress import Watcher, say, watched
+from docsieve.project.audit import estimates, findings
 from docsieve.project.audit import notes as audit_notes
 from docsieve.project.audit.bias import selection_bias
-from docsieve.project.audit.groups import column_of, groups_of, sides_of
-from docsieve.project.audit.sample import AuditSample
-from docsieve.project.audit.side_by_side import side_by_side
+from docsieve.project.audit.checks import Checks
+from docsieve.project.audit.groups import Breakdown, Sides, column_of, sides_of, weights_of
+from docsieve.project.audit.regression import Formula, regression_table
+from docsieve.project.audit.sample import AuditSample, best_sample
 from docsieve.project.labelling.queue import Queue
-from docsieve.project.state.labels import tally
-from docsieve.project.state.subject import Subject, Subjects
-from docsieve.stats.audit.intervals import KNOWN
+from docsieve.project.state.subject import Subjects
 from docsieve.stats.audit.recall_curve import recall_curve
+
+Columns = str | Sequence[str]
 
 
 class Audit:
@@ -29,6 +31,7 @@ class Audit:
 
     Get one from `Project.audit`. Where the project has several subjects, tables start with a
     column ``subject``. Each result shows the `notes`, and keeps them in its ``attrs["notes"]``.
+    All estimates come from the draws of one model, and have 95% intervals ``low`` to ``high``.
 
     Examples
     --------
@@ -56,6 +59,7 @@ class Audit:
             cause = f"There is no audit {number!r}. There are: {listing(numbers)}."
             raise InputError(cause, kind="no_audit", number=number)
         self._subjects, self.number = subjects, int(number or numbers[-1])
+        self._is_named = number is not None
 
     def __repr__(self) -> str:
         counts = self.counts()
@@ -68,8 +72,15 @@ class Audit:
         covered = [one for one in subjects if self.number in one.audits.numbers(one.number)]
         return Subjects(covered, subjects.every)
 
+    def _checks(self) -> Checks:
+        return Checks(self._subjects(), self.number)
+
     def _samples(self) -> list[AuditSample]:
-        return [AuditSample(subject, self.number) for subject in self._covered()]
+        """What results go by. Unless it was asked for by number, an unfinished audit gives way."""
+        return [
+            AuditSample.of(one, self.number) if self._is_named else best_sample(one, self.number)
+            for one in self._covered()
+        ]
 
     def _result(
         self,
@@ -78,44 +89,38 @@ class Audit:
         retrieval: str | None = None,
     ) -> pd.DataFrame:
         """Each subject's table, with what it rests on. Every result is made by this."""
-        subjects, samples = self._subjects(), self._samples()
-        table = subjects.stacked({sample.subject: table_of(sample) for sample in samples}.get)
-        own = [*own_notes, findings.contradiction(table)]
-        return audit_notes.with_notes(table, subjects, samples, own, retrieval)
+        subjects, samples, own = self._subjects(), self._samples(), list(own_notes)
+        tables = {sample.subject: table_of(sample) for sample in samples}
+        for subject, table in tables.items():
+            own += [subjects.about(subject, note) for note in table.attrs.pop("notes", [])]
+        return audit_notes.with_notes(
+            subjects.stacked(tables.get), subjects, samples, own, retrieval
+        )
 
-    def _items(self) -> pd.DataFrame:
+    # Answering it
+
+    def _drawn(self) -> pd.Series:
         subjects = self._subjects()
         items = subjects.first.audits.items(self.number)
-        return items[items["subject"].isin(subjects.names)]
+        return items.loc[items["subject"].isin(subjects.names), "doc_id"].drop_duplicates()
 
     def _unanswered(self) -> list[str]:
-        """The documents that lack a label for some subject, or have only an earlier "unsure"."""
-        items = self._items()
-        waiting = pd.Series(False, items.index)
-        for subject in self._covered():
-            if self.number not in subject.audits_of_this_meaning():
-                continue
-            standing = subject.standing_under(subject.codebook.meaning_since)
-            firm = tally(standing)["label"].dropna().index
-            answered = [*firm, *standing.loc[standing["audit"].notna(), "doc_id"]]
-            waiting |= (items["subject"] == subject.number) & ~items["doc_id"].isin(answered)
-        return items.loc[waiting, "doc_id"].unique().tolist()
+        samples = (AuditSample.of(subject, self.number) for subject in self._covered())
+        waiting = [doc_id for one in samples if not one.is_outdated for doc_id in one.unanswered]
+        drawn = self._drawn()
+        return drawn[drawn.isin(waiting)].tolist()
 
     def counts(self) -> dict[str, int]:
         """``n_drawn`` and ``n_unanswered``."""
-        n_drawn = self._items()["doc_id"].nunique()
-        return {"n_drawn": n_drawn, "n_unanswered": len(self._unanswered())}
-
-    def _due(self) -> set[str]:
-        return {doc_id for sample in self._samples() for doc_id in sample.ids[sample.due]}
+        return {"n_drawn": len(self._drawn()), "n_unanswered": len(self._unanswered())}
 
     def n_due(self) -> int:
         """The number of documents that are due another reading now. More may follow from those."""
-        return len(self._due())
+        return len(self._checks().due())
 
     def is_finished(self) -> bool:
         """Whether every document is answered, and none is due another reading."""
-        return not (self._unanswered() or self._due())
+        return not (self._unanswered() or self.n_due())
 
     def unanswered(self) -> pd.DataFrame:
         """The documents that are still to answer, in random order: ``doc_id`` and ``text``."""
@@ -126,76 +131,136 @@ class Audit:
 
         With ``n``, named coders get different ones.
         """
-        drawn = self._items()["doc_id"].drop_duplicates()
-        return Queue(self._subjects(), coder).for_audit(drawn, self._unanswered(), n)
+        return Queue(self._subjects(), coder).for_audit(self._drawn(), self._unanswered(), n)
 
     def reread_batch(
         self, n: int | None = None, *, coder: str = "", alone: bool = False
     ) -> pd.DataFrame:
-        """The documents that are due another reading: ``doc_id`` and ``text``.
+        """The check: the documents that are due another reading from this coder.
 
-        They are the answers that carry much weight, mixed with a random share of the rest. Answer
-        them through `Project.add_labels`, and ask again until none is left. Each answer counts as
-        a further reading, and the majority decides.
+        Once the audit is answered, a random sample is drawn of its first readings and of the
+        training labels. Answer it blind through `Project.add_labels`, and ask again until none is
+        left, which takes two rounds at most.
 
         Parameters
         ----------
-        n : the most to give.
-        coder : who reads. A document that this coder has read is left to any other coder of this
-            audit who has not.
-        alone : give those documents too, as when the other coders have left.
+        n : int, optional
+            The most to give.
+        coder : str
+            Who reads. An adjudicator gets the whole check. Without one, the audit's coders share
+            it, and each gets documents that they have not read. A new name joins them.
+        alone : bool
+            Give the other coders' share too, as when they have left.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``.
         """
-        return Queue(self._subjects(), coder).for_rereading(self.number, self._due(), n, alone)
+        subjects, checks = self._subjects(), self._checks()
+        due = checks.due_from(subjects.first.log.known_as(coder), alone)
+        if due:
+            checks.save()
+        elif n_due := len(checks.due()):
+            say(_left_to_others(n_due, subjects.first.audits.adjudicator(self.number)))
+        return Queue(subjects, coder).for_rereading(due, n)
 
     def next_batch(self, n: int = 25, *, coder: str = "", alone: bool = False) -> pd.DataFrame:
         """`batch`, and then `reread_batch`, for a coder who need not know which it is."""
         batch = self.batch(n, coder=coder)
         return batch if len(batch) else self.reread_batch(n, coder=coder, alone=alone)
 
+    # What it rests on
+
+    def standard(self) -> dict[str, Any]:
+        """Whose judgement counts as true.
+
+        Returns
+        -------
+        dict
+            Its ``kind``, which is ``adjudicator``, ``majority`` or ``coder``; the ``adjudicator``;
+            the ``coders`` who have answered; and all that ``in_words``.
+        """
+        own = AuditSample.of(self._covered().first, self.number).standard
+        return {"kind": own.kind, **own._asdict(), "in_words": own.in_words()}
+
     def slips(self) -> pd.DataFrame:
-        """``n_reread``, ``n_due``, and the probability that one reading is wrong, as an
-        ``estimate`` with a 95% interval ``low`` to ``high``."""
-        return self._result(lambda sample: pd.DataFrame([sample.slips()]))
+        """``n_reread``, ``n_due``, and the share of first readings that the standard would
+        reverse, as an ``estimate`` with its interval."""
+        checks = self._checks()
+
+        def table_of(sample: AuditSample) -> pd.DataFrame:
+            counts = {
+                "n_reread": sample.readings.again["doc_id"].nunique(),
+                "n_due": len(checks.due(sample.subject)) * (sample.number == self.number),
+            }
+            return pd.DataFrame([counts | estimates.wrong_readings(sample).interval()])
+
+        return self._result(table_of)
 
     def notes(self) -> list[Message]:
         """What every result of this audit rests on. Each note has a ``kind``."""
         return audit_notes.notes(self._subjects(), self._samples())
 
     def summary(self) -> dict[str, Any]:
-        """Its ``number``, counts of documents, the relevant ``found`` ids, and its ``notes``."""
+        """The ``number`` of the audit that results go by, counts of its documents, the relevant
+        ``found`` ids that await no further reading, and its ``notes``."""
         samples = self._samples()
 
-        def in_any(flags: Callable[[Any], np.ndarray]) -> np.ndarray:
-            return np.any([flags(sample.audit) for sample in samples], axis=0)
+        def count(flags: Callable[[Any], np.ndarray]) -> int:
+            return len({doc_id for one in samples for doc_id in one.ids[flags(one.sample)]})
 
-        found = in_any(lambda audit: audit.drawn & (audit.labels == 1))
         return {
-            "number": self.number,
-            "n_documents": len(found),
-            "n_drawn": int(in_any(lambda audit: audit.drawn).sum()),
-            "n_open": int(in_any(lambda audit: audit.open & audit.drawn).sum()),
-            "n_unlabelled": int(in_any(lambda audit: audit.strata != KNOWN).sum()),
+            "number": samples[0].number,
+            "n_documents": len(samples[0].ids),
+            "n_drawn": count(lambda sample: sample.drawn),
+            "n_open": count(lambda sample: sample.drawn & np.isnan(sample.answer)),
+            "n_unlabelled": count(lambda sample: ~sample.known),
             "n_due": self.n_due(),
-            "found": samples[0].ids[found].tolist(),
+            "found": list(dict.fromkeys(doc_id for one in samples for doc_id in self._found(one))),
             "notes": self.notes(),
         }
 
+    def _found(self, sample: AuditSample) -> pd.Index:
+        found = sample.ids[sample.sample.drawn & (sample.sample.answer == 1)]
+        pending = Checks(self._subjects(), sample.number).pending(sample.subject)
+        return found[~found.isin(pending)]
+
+    # The retrievals
+
     def estimate(self, *, notes: bool = True) -> pd.DataFrame:
         """Each retrieval's ``recall``, ``precision`` and ``f1``, and the number ``relevant`` in the
-        corpus: ``retrieval``, ``measure``, ``estimate``, and a 95% interval ``low`` to ``high``.
+        corpus: ``retrieval``, ``measure``, ``estimate``, ``low`` and ``high``.
 
         It shows the audit's ``notes`` too, unless they are turned off.
         """
         with nullcontext() if notes else watched(Watcher()):
-            return self._result(AuditSample.estimates)
+            return self._result(estimates.estimates)
 
     def differences(self) -> pd.DataFrame:
         """Paired differences, ``first`` less ``second``, with 95% intervals."""
-        return self._result(AuditSample.differences)
+        return self._result(estimates.differences)
 
     def missed(self, retrieval: str = "learner") -> pd.DataFrame:
-        """The audit's relevant documents that a retrieval lacks: ``doc_id`` and ``text``."""
-        return self._result(lambda sample: sample.missed(retrieval), retrieval=retrieval)
+        """The audit's relevant documents that a retrieval lacks: ``doc_id`` and ``text``.
+
+        One that may still be read again is left out, so that its check stays blind.
+        """
+
+        def table_of(sample: AuditSample) -> pd.DataFrame:
+            found = self._found(sample)
+            lacking = sample.ids[~sample.retrieved(retrieval)]
+            return sample.subject.documents.show(found[found.isin(lacking)])
+
+        return self._result(table_of, retrieval=retrieval)
+
+    def recall_curve(self) -> pd.DataFrame:
+        """For each ``cutoff`` on the learner's probability: ``n_retrieved``, and ``recall`` and
+        ``precision``, each with ``_low`` and ``_high``.
+
+        Each interval holds for its own row. To choose a row by its recall, use `Project.retrieve`.
+        """
+        return self._result(lambda sample: recall_curve(sample.draws, sample.known_labels))
 
     def selection_bias(
         self,
@@ -212,68 +277,13 @@ class Audit:
         """
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
-            if sample.scoring(retrieval)[0] is None:
+            if not sample.can_score(retrieval):
                 why = audit_notes.unscorable(sample, retrieval)
                 remedy = "Draw a new audit with {draw_audit()} and {new=True}."
                 raise InputError(why.cause, remedy, why.kind, **why.fields)
             return selection_bias(sample, by, retrieval, period, date_order)
 
         return self._result(table_of, retrieval=retrieval)
-
-    def prevalence(
-        self,
-        by: str,
-        period: str | None = None,
-        retrieval: str = "learner",
-        *,
-        date_order: str | None = None,
-    ) -> pd.DataFrame:
-        """The share of relevant documents in each group or period, corrected by the audit.
-
-        Parameters
-        ----------
-        by : a metadata column.
-        period : ``day``, ``week``, ``month``, ``quarter`` or ``year``. For a column of dates, one
-            that suits their range is chosen if none is given.
-        date_order : ``dmy``, ``mdy`` or ``ymd``, for dates such as 01/02/2003.
-
-        Returns
-        -------
-        A row per ``group``, which for a period is its first day, and is missing for the documents
-        without a value. ``n_documents``, ``n_audited``; the share ``as_retrieved``; the
-        ``estimate``; 95% intervals by the design alone (``low``, ``high``) and by the model
-        (``model_low``, ``model_high``); whether the model is ``contradicted``; and as numbers of
-        documents, ``n_retrieved``, ``n_relevant``, ``n_low`` and ``n_high``.
-        """
-        groups = groups_of(self._column(by), period, date_order)
-        table_of = partial(findings.prevalence_table, groups=groups, retrieval=retrieval)
-        return self._result(table_of, groups.note, retrieval=retrieval)
-
-    def contrast(
-        self,
-        by: str,
-        first: Any = None,
-        second: Any = None,
-        *,
-        at: Any = None,
-        retrieval: str = "learner",
-        date_order: str | None = None,
-    ) -> pd.DataFrame:
-        """The share of relevant documents in one group less that in another, corrected.
-
-        Parameters
-        ----------
-        first, second : values of the column ``by``, or lists of them. Without ``second``, the rest.
-        at : a date, to take the time from then on, less the time before.
-
-        Returns
-        -------
-        A row with ``first``, ``second``, their sizes ``n_first`` and ``n_second``, and the
-        difference in the columns that `prevalence` has for a share. `sentence` puts it in words.
-        """
-        sides = sides_of(self._column(by), first, second, at, date_order)
-        table_of = partial(findings.contrast_table, sides=sides, retrieval=retrieval)
-        return self._result(table_of, sides.note, retrieval=retrieval)
 
     def side_by_side(
         self,
@@ -291,29 +301,208 @@ class Audit:
 
         Returns
         -------
-        A row per ``retrieval``: a reader's ``n_read`` and ``n_unread``; ``recall``, ``precision``
-        and ``f1``, each with ``_low`` and ``_high``; and the finding ``as_retrieved``, and
-        corrected as an ``estimate`` with a 95% interval ``low`` to ``high``.
+        pandas.DataFrame
+            A row per ``retrieval``: a reader's ``n_read`` and ``n_unread``; ``recall``,
+            ``precision`` and ``f1``, each with ``_low`` and ``_high``; the finding
+            ``as_retrieved``; and the audit's ``estimate`` of it, with its interval.
         """
-        sides = None if by is None else sides_of(self._column(by), first, second, at, date_order)
-        return self._result(partial(side_by_side, sides=sides), sides.note if sides else None)
+        sides = None if by is None else self._sides(by, first, second, at, date_order)
+        return self._result(
+            partial(estimates.side_by_side, sides=sides), sides.note if sides else None
+        )
 
-    def _column(self, name: str) -> pd.Series:
-        subject = self._subjects().first
-        return column_of(subject.documents, subject.audits.frame(self.number)["doc_id"], name)
+    # Findings
 
-    def recall_curve(self) -> pd.DataFrame:
-        """For each ``cutoff`` on the learner's probability: ``n_retrieved``, and ``recall`` and
-        ``precision``, each with ``_low`` and ``_high``.
+    def _ids(self) -> pd.Index:
+        """The documents of the results. Any subject's are the first of these."""
+        return max((sample.ids for sample in self._samples()), key=len)
 
-        Each interval holds for its own row. To choose a row by its recall, use `Project.retrieve`.
+    def _breakdown(self, by: Columns | None, period: str | None, order: str | None) -> Breakdown:
+        documents, ids = self._subjects().first.documents, self._ids()
+        names = [by] if isinstance(by, str) else list(by or [])
+        columns = [column_of(documents, ids, name) for name in names]
+        return Breakdown.of(columns, len(ids), period, order)
+
+    def _sides(self, by: str, *arguments: Any) -> Sides:
+        return sides_of(column_of(self._subjects().first.documents, self._ids(), by), *arguments)
+
+    def _weights(self, column: str | None) -> np.ndarray | None:
+        documents = self._subjects().first.documents
+        return None if column is None else weights_of(documents, self._ids(), column)
+
+    def prevalence(
+        self,
+        by: Columns | None = None,
+        period: str | None = None,
+        retrieval: str = "learner",
+        *,
+        date_order: str | None = None,
+        weights: str | None = None,
+        interval: str = "model",
+    ) -> pd.DataFrame:
+        """The share of relevant documents in each group or period, corrected by the audit.
+
+        Parameters
+        ----------
+        by : str or list of str, optional
+            A metadata column, or several. Without any, the whole corpus is one group.
+        period : {"day", "week", "month", "quarter", "year"}, optional
+            For a column of dates. If none is given, one that suits their range is chosen.
+        retrieval : str
+            Whose share is given ``as_retrieved``. The estimate is the same for all.
+        date_order : {"dmy", "mdy", "ymd"}, optional
+            For dates such as 01/02/2003.
+        weights : str, optional
+            A column of survey weights, by which the shares are weighted.
+        interval : {"model", "design"}
+            ``"design"`` gives the far wider limits that assume nothing of the learner.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per ``group``, which for a period is its first day, and is missing for documents
+            without a value; several ``by`` columns also come one by one. Then ``n_documents`` and
+            ``n_audited``; the share ``as_retrieved``; the ``estimate`` with its ``se``, ``low`` and
+            ``high``; and as numbers of documents, ``n_retrieved``, ``n_relevant``, ``n_low`` and
+            ``n_high``. Documents without a text are left out.
         """
-        return self._result(_recall_curve)
+        groups = self._breakdown(by, period, date_order)
+        asked = groups, retrieval, self._weights(weights), interval
+        return self._result(
+            lambda sample: findings.prevalence_table(sample, *asked),
+            *groups.notes,
+            retrieval=retrieval,
+        )
+
+    def contrast(
+        self,
+        by: str,
+        first: Any = None,
+        second: Any = None,
+        *,
+        at: Any = None,
+        retrieval: str = "learner",
+        date_order: str | None = None,
+        weights: str | None = None,
+        interval: str = "model",
+    ) -> pd.DataFrame:
+        """The share of relevant documents in one group less that in another, corrected.
+
+        Parameters
+        ----------
+        by : str
+            A metadata column.
+        first, second : optional
+            Values of that column, or lists of them. Without ``second``, the rest.
+        at : optional
+            A date, to take the time from then on, less the time before.
+        retrieval, date_order, weights, interval
+            As in `prevalence`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row, which `sentence` puts in words: ``first``, ``second`` and their sizes
+            ``n_first`` and ``n_second``; the difference ``as_retrieved``; and its ``estimate``,
+            ``se``, ``low``, ``high`` and ``p_value``. ``blind_spot`` is the number of further
+            relevant documents on the lower side that would erase it, and ``blind_spot_limit`` the
+            most for which the random sample alone leaves room.
+        """
+        sides = self._sides(by, first, second, at, date_order)
+        asked = sides, retrieval, self._weights(weights), interval
+        return self._result(
+            lambda sample: findings.contrast_table(sample, *asked), sides.note, retrieval=retrieval
+        )
+
+    def regression(
+        self,
+        formula: str | Formula,
+        model: str | None = None,
+        *,
+        cluster: str | None = None,
+        weights: str | None = None,
+        date_order: str | None = None,
+    ) -> pd.DataFrame:
+        """A regression on all the documents, in which ``relevant`` is the standard's answer.
+
+        Its standard errors allow both for the documents being a sample, as ``glm``'s do, and for
+        most of them being unread.
+
+        Parameters
+        ----------
+        formula : str
+            Such as ``"relevant ~ year * post + party"`` or ``"likes ~ relevant + C(outlet)"``, of
+            ``relevant`` and the metadata. Text columns are factors, and dates count in years.
+        model : {"logit", "linear"}, optional
+            By default a logit for an outcome of 0 or 1, and else linear.
+        cluster : str, optional
+            A column whose groups are not independent within, for clustered standard errors.
+        weights, date_order
+            As in `prevalence`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each ``term``, its ``estimate``, ``se``, ``low``, ``high`` and ``p_value``. The
+            covariance matrix is in ``attrs["covariance"]``, and the model in ``attrs["model"]``.
+        """
+        parsed = formula if isinstance(formula, Formula) else Formula.parse(formula)
+        fits = []
+
+        def table_of(sample: AuditSample) -> pd.DataFrame:
+            table = regression_table(sample, parsed, model, cluster, weights, date_order)
+            fits.append({name: table.attrs.pop(name) for name in ("covariance", "model", "n")})
+            return table
+
+        table = self._result(table_of)
+        covariance = scipy.linalg.block_diag(*(fit["covariance"] for fit in fits))
+        table.attrs |= fits[0] | {"covariance": covariance.tolist()}
+        return table
+
+    def plausible_values(
+        self,
+        n: int = 20,
+        by: Columns | None = None,
+        period: str | None = None,
+        *,
+        date_order: str | None = None,
+        documents: bool = False,
+    ) -> pd.DataFrame:
+        """Draws of what is relevant, for a model of your own. Fit it to each, and pool the fits
+        by Rubin's rules. A model of the ``estimate`` column would flatten an effect.
+
+        Parameters
+        ----------
+        n : int
+            The number of draws.
+        by : str or list of str, optional
+            Every column that your model groups or predicts by. One that is left out here has its
+            effect pulled towards zero.
+        period, date_order
+            As in `prevalence`.
+        documents : bool
+            Give a row for each document, and not for each group. So it is without ``by``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each ``draw`` and group, the ``by`` columns, ``n_documents``, ``n_relevant`` and
+            ``share``; or for each ``draw`` and ``doc_id``, whether it is ``relevant``.
+        """
+        groups = self._breakdown(by, period, date_order)
+        table_of = partial(
+            findings.plausible_values, groups=groups, n_values=n, documents=documents or not by
+        )
+        return self._result(table_of, *groups.notes)
 
 
-def _recall_curve(sample: AuditSample) -> pd.DataFrame:
-    curve = recall_curve(sample.audit, sample.score)
-    return curve.assign(recall=np.nan, precision=np.nan) if sample.mostly_open else curve
+def _left_to_others(n_documents: int, adjudicator: str) -> Message:
+    due = f"The {n_documents:,} documents that are due another reading"
+    if adjudicator:
+        cause = f"{due} are for the adjudicator, {adjudicator}."
+        return Message(cause, "Ask for them under that {coder=}.", kind="left_to_others")
+    remedy = "If no one else can read them, ask with {alone=True}."
+    return Message(f"{due} are other coders' to read.", remedy, kind="left_to_others")
 
 
 def audit_numbers(subjects: Subjects) -> list[int]:
@@ -326,12 +515,14 @@ def blind_documents(subjects: Subjects) -> list[str]:
     every = Subjects(subjects.every, subjects.every)
     if not audit_numbers(every) or (audit := Audit(lambda: every, None)).is_finished():
         return []
-    return every.first.audits.items(audit.number)["doc_id"].unique().tolist()
+    return list(dict.fromkeys([*audit._drawn(), *audit._checks().due()]))
 
 
-def latest_audit(subject: Subject) -> int:
-    """The number of the latest audit that was drawn for a subject."""
-    return Audit(lambda: Subjects([subject], [subject]), None).number
+def audited(subjects: Subjects) -> Subjects:
+    """The subjects, if each has an audit."""
+    for subject in subjects:
+        Audit(partial(Subjects, [subject], subjects.every), None)
+    return subjects
 
 
 def list_audits(subjects: Subjects) -> pd.DataFrame:

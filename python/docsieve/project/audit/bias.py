@@ -1,6 +1,7 @@
 """Selection bias by a metadata column."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,36 +10,52 @@ from docsieve.corpus.categories import categories
 from docsieve.corpus.dates import PERIODS, holds_dates, read_dates
 from docsieve.errors import InputError, check_choice
 from docsieve.progress import say
-from docsieve.project.audit.groups import column_of
+from docsieve.project.audit.estimates import INTERVAL
+from docsieve.project.audit.groups import Groups, column_of
 from docsieve.project.audit.sample import AuditSample
-from docsieve.stats.audit.selection_bias import group_measures, mean_among_relevant
+from docsieve.stats.audit import terms
+from docsieve.stats.audit.measures import UNKNOWN, ratio, totals
 
-_MOST_GROUPS = 20
+_MOST_GROUPS, _MISSING = 20, "(missing)"
 
 
 def selection_bias(
     sample: AuditSample, column: str, retrieval: str, period: str | None, date_order: str | None
 ) -> pd.DataFrame:
     """Recall and share by group, and the mean of a numeric column."""
-    audit, (retrieved,) = sample.scoring(retrieval)
-    if audit is None:
-        raise InputError(f"{retrieval} used this audit's answers.", "Draw a new audit to check it.")
     values = column_of(sample.subject.documents, sample.ids, column)
-    rows = []
-    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
-        numbers = values.to_numpy(float, na_value=np.nan)
-        if not np.isnan(numbers).all():
-            as_retrieved = pd.Series(numbers[retrieved]).mean()
-            rows.append(
-                ("all", "mean", as_retrieved, *mean_among_relevant(audit, retrieved, numbers))
-            )
+    retrieved, rows = sample.retrieved(retrieval), []
+    is_number = pd.api.types.is_any_real_numeric_dtype(values)
+    if is_number and values.notna().any():
+        rows.append(_mean(sample, retrieval, values.to_numpy(float, na_value=np.nan)))
     groups = _groups(values, period, date_order)
-    for group in groups.categories:
-        member = np.asarray(groups == group)
-        found = group_measures(audit, retrieved, member)
-        rows.append((group, "recall", np.nan, *found["recall"]))
-        rows.append((group, "share", pd.Series(member[retrieved]).mean(), *found["share"]))
-    return sample.table(rows, "group", "measure", "as_retrieved")
+    codes, n_groups = groups.codes.astype(int), len(groups.categories)
+    in_order = is_number or bool(period or date_order or holds_dates(values))
+    named = pd.Series(groups.categories).mask(groups.categories == _MISSING)
+    draws = sample.scoring(retrieval, by=Groups(named, codes, None, in_order).terms(len(codes)))
+    missed, found = totals(draws, retrieved * n_groups + codes, 2 * n_groups).reshape(
+        2, n_groups, -1
+    )
+    for code, group in enumerate(groups.categories):
+        relevant, as_retrieved = (
+            missed[code] + found[code],
+            pd.Series(codes[retrieved] == code).mean(),
+        )
+        recall = ratio(found[code], relevant) if (sample.sample.answer == 1).any() else UNKNOWN
+        share = ratio(relevant, (missed + found).sum(axis=0))
+        rows.append((group, "recall", np.nan, *recall.interval().values()))
+        rows.append((group, "share", as_retrieved, *share.interval().values()))
+    return pd.DataFrame(rows, columns=["group", "measure", "as_retrieved", *INTERVAL])
+
+
+def _mean(sample: AuditSample, retrieval: str, numbers: np.ndarray) -> tuple[Any, ...]:
+    """Among the relevant documents that have a number."""
+    draws = sample.draws.given([terms.trend(numbers)])
+    present = np.where(np.isnan(numbers), -1, 0)
+    centre = np.nanmean(numbers)
+    mean = ratio(totals(draws, present, 1, numbers - centre)[0], totals(draws, present, 1)[0])
+    as_retrieved = pd.Series(numbers[sample.retrieved(retrieval)]).mean()
+    return ("all", "mean", as_retrieved, *(centre + end for end in mean.interval().values()))
 
 
 def _periods(values: pd.Series, period: str | None, date_order: str | None) -> pd.Series:
@@ -81,7 +98,7 @@ def _groups(values: pd.Series, period: str | None, date_order: str | None) -> pd
         names = names.where(
             names.isin(names.value_counts().index[:_MOST_GROUPS]) | names.isna(), "(other)"
         )
-    names = names.fillna("(missing)")
+    names = names.fillna(_MISSING)
     return pd.Categorical(
         names, names.iloc[np.argsort(values.rank().to_numpy(float, na_value=np.inf))].unique()
     )

@@ -1,24 +1,28 @@
-"""Planning, drawing and extending an audit."""
+"""Drawing and extending an audit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import InputError
+from docsieve.errors import InputError, counted
 from docsieve.messages import Message
 from docsieve.progress import say
-from docsieve.project.audit.audit import Audit, audit_numbers
-from docsieve.project.audit.groups import planned_sides
+from docsieve.project.audit.audit import audit_numbers
+from docsieve.project.audit.groups import FIRST, SECOND, planned_sides
 from docsieve.project.audit.sample import AuditSample
-from docsieve.project.retrieval.retrievals import FOR_RECALL, LEARNER, can_learn, freeze_for_audit
+from docsieve.project.retrieval.retrievals import (
+    FOR_RECALL,
+    LEARNER,
+    can_learn,
+    extend_for_audit,
+    freeze_for_audit,
+)
 from docsieve.project.state.labels import disputed
 from docsieve.project.state.subject import Subject, Subjects
-from docsieve.stats.audit.contrast import least_for_contrast, plan_contrast
-from docsieve.stats.audit.design import Design, design, expected_widths, inclusion_probabilities
-from docsieve.stats.audit.extension import extend
-from docsieve.stats.audit.intervals import KNOWN
+from docsieve.stats.audit.design import Design, design
+from docsieve.stats.audit.sample import KNOWN, inclusion_probabilities
 from docsieve.stats.audit.sharpening import sharpened
 from docsieve.store.audits import Draw
 
@@ -38,52 +42,66 @@ class Frame(NamedTuple):
 
     Attributes
     ----------
-    known : the labels as 1 or 0, else NaN.
-    score, chance : the learner's probabilities, as they are and as other predictions sharpen them.
-    groups : 2 if the learner retrieves the document, 1 if only another retrieval does, else 0.
+    labels : 1 or 0, else NaN.
+    unknown : whether a document could be drawn, having a text and no label.
+    score, probability : the learner's, as it is and as other predictions sharpen it. A training
+        document's ``probability`` leaves its own label out.
+    tiers : 2 if the learner retrieves the document, 1 if only another retrieval does, else 0.
     """
 
-    known: np.ndarray
+    labels: np.ndarray
+    unknown: np.ndarray
     score: np.ndarray
-    chance: np.ndarray
-    groups: np.ndarray
+    probability: np.ndarray
+    tiers: np.ndarray
 
     @classmethod
     def of(cls, subjects: Subjects) -> "Frame":
         """The frame as the project stands now."""
-        ids = subjects.first.documents.ids
-        known = np.array([one.present_labels().astype(float).reindex(ids) for one in subjects])
-        if not np.isnan(known).any():
+        documents = subjects.first.documents
+        labels = [one.present_labels().astype(float).reindex(documents.ids) for one in subjects]
+        predicted = map(np.array, zip(*map(_predicted, subjects), strict=True))
+        return cls(np.array(labels), np.isnan(labels) & documents.has_text, *predicted)
+
+    def require_unknown(self) -> "Frame":
+        """Itself, if there is anything to draw."""
+        if not self.unknown.any():
             raise InputError("Every document has a label, so there is nothing to audit.")
-        return cls(known, *map(np.array, zip(*map(_predicted, subjects), strict=True)))
+        return self
+
+    def design(self, n: int, random: np.random.Generator) -> Design:
+        """The design for a sample of about ``n``."""
+        return design(self.unknown, self.probability, self.tiers, n, random)
 
 
 def _predicted(subject: Subject) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     ids, loop = subject.documents.ids, subject.loop(subject.firm_labels(with_audit=False))
     readers = subject.predictions.table().set_index("doc_id").groupby("reader")["relevant"]
     others = {name: answers.reindex(ids).to_numpy(float) for name, answers in readers}
-    groups, by_others = np.zeros(len(ids), int), np.zeros(len(ids), bool)
+    tiers, by_others = np.zeros(len(ids), int), np.zeros(len(ids), bool)
     for row in subject.retrievals.listed().itertuples():
         frozen = subject.retrievals.table(row.name).set_index("doc_id")["relevant"]
         retrieved = frozen.reindex(ids).to_numpy(float)
         if row.name == LEARNER:
-            groups[retrieved == 1] = 2
+            tiers[retrieved == 1] = 2
         by_others |= retrieved == 1
         if row.method not in _IN_THE_LEARNER:
             others.setdefault(row.name, retrieved)
-    if not groups.any() and can_learn(subject):
-        groups[loop.margins() > 0] = 2
-    chance = _hedged(sharpened(loop.scores(), groups, list(others.values())), loop)
-    return loop.scores(), chance, np.maximum(groups, by_others)
+    if not tiers.any() and can_learn(subject):
+        tiers[loop.margins() > 0] = 2
+    probability = _hedged(sharpened(loop.scores(), tiers, list(others.values())), loop).copy()
+    if can_learn(subject):
+        probability[sorted(loop.labels)] = loop.learner.held_out_
+    return loop.scores(), probability, np.maximum(tiers, by_others)
 
 
-def _hedged(chance: np.ndarray, loop: "LearningLoop") -> np.ndarray:
-    """The chances, halfway to the learner's scores without its readers.
+def _hedged(probability: np.ndarray, loop: "LearningLoop") -> np.ndarray:
+    """The probabilities, halfway to the learner's scores without its readers.
 
     A reader that shares its blind spots makes it too sure of them, and the audit must look there.
     """
     from_texts = getattr(loop.learner, "scores_from_texts_", None)
-    return chance if from_texts is None else (chance + from_texts) / 2
+    return probability if from_texts is None else (probability + from_texts) / 2
 
 
 def check_size(n: float) -> int:
@@ -94,30 +112,11 @@ def check_size(n: float) -> int:
     return int(n)
 
 
-def widths(subjects: Subjects, sizes: Iterable[int]) -> pd.DataFrame:
-    """The intervals' widths to expect, were the learners' probabilities true."""
-    frame = Frame.of(subjects)
-    n_unknown = int(np.isnan(frame.known).any(axis=0).sum())
-    sizes = dict.fromkeys(min(check_size(size), n_unknown) for size in sizes)
-    expected = {
-        size: expected_widths(frame.known, frame.chance, frame.groups, size) for size in sizes
-    }
-
-    def own(subject: Subject) -> pd.DataFrame:
-        place = subjects.chosen.index(subject)
-        return pd.DataFrame(
-            {"size": size} | {f"{measure}_width": each[place] for measure, each in found.items()}
-            for size, found in expected.items()
-        )
-
-    return subjects.stacked(own)
-
-
 def advice(subjects: Subjects, n: int | None) -> dict[str, Any]:
     """The ``size`` given or else the usual one, and the ``doubts`` about drawing it now."""
     standing = subjects.standing()
     n_labelled = (standing.groupby("doc_id")["subject"].nunique() == len(subjects.chosen)).sum()
-    half = max(int(len(subjects.first.documents.ids) - n_labelled) // 2, _LEAST_SIZE)
+    half = max(int(subjects.first.documents.has_text.sum() - n_labelled) // 2, _LEAST_SIZE)
     size, doubts = n or min(USUAL_SIZE, half), []
     for subject in subjects:
         own = []
@@ -134,137 +133,177 @@ def advice(subjects: Subjects, n: int | None) -> dict[str, Any]:
     return {"size": size, "doubts": doubts}
 
 
-def draw(subjects: Subjects, n: int, seed: int, new: bool, contrast: Contrast = None) -> int:
+class _Order(NamedTuple):
+    """What a draw is asked to be."""
+
+    number: int
+    n: int
+    seed: int
+    contrast: Contrast
+    random: np.random.Generator
+
+
+def draw(
+    subjects: Subjects, n: int, seed: int, new: bool, contrast: Contrast, adjudicator: str | None
+) -> int:
     """Start an audit or extend the latest one, and return its number."""
     store = subjects.first.audits
+    adjudicator = subjects.first.log.known_as(adjudicator or "")
+    drawn: Draw | None
     while True:  # until no one else has drawn in the meantime
         draws, numbers = store.draws(), audit_numbers(subjects)
         random = np.random.default_rng([seed, len(draws)])
         if new or not numbers:
             number = int(draws["audit"].max()) + 1 if len(draws) else 1
-            drawn = _start(subjects, number, check_size(n), seed, random, contrast)
+            drawn = _start(subjects, _Order(number, check_size(n), seed, contrast, random))
         else:
-            number = numbers[-1]
-            _check_meaning(subjects, number)
-            repeated = draws[draws["audit"] == number].iloc[-1][["n", "seed"]].tolist() == [n, seed]
-            if repeated and Audit(lambda: subjects, number).counts()["n_unanswered"]:
-                return number  # the same call again, as when a script is rerun
-            drawn = _extend(subjects, number, n, seed, random, contrast)
-        if store.save(drawn, len(draws)):
+            number, stored = numbers[-1], StoredAudit(subjects, numbers[-1])
+            stored.check_open(adjudicator)
+            last = draws[draws["audit"] == number].iloc[-1][["n", "seed"]].tolist()
+            is_rerun = last == [n, seed] and any(len(one.unanswered) for one in stored.samples)
+            only_names = n == 0 and adjudicator
+            order = _Order(number, n, seed, contrast, random)
+            drawn = None if is_rerun or only_names else stored.extend(order)
+        if drawn is None or store.save(drawn, len(draws)):
+            if adjudicator:
+                store.name_adjudicator(number, adjudicator)
             return number
 
 
-def _check_meaning(subjects: Subjects, number: int) -> None:
-    if any(sample.is_outdated for sample in Audit(lambda: subjects, number)._samples()):
-        raise InputError(
-            f"Audit {number} was drawn before the codebook's meaning changed, so it cannot go on.",
-            "Start another with {new=True}.",
-            kind="earlier_meaning",
-        )
-
-
-def _start(
-    subjects: Subjects,
-    number: int,
-    n: int,
-    seed: int,
-    random: np.random.Generator,
-    contrast: Contrast,
-) -> Draw:
+def _start(subjects: Subjects, order: _Order) -> Draw:
     documents = subjects.first.documents
-    sides = None if contrast is None else planned_sides(documents, documents.ids, contrast)
+    if order.contrast is not None:
+        planned_sides(documents, documents.ids, order.contrast)  # refuses before anything freezes
     for subject in subjects:
         freeze_for_audit(subject)
     if not any(subject.retrievals.names() for subject in subjects):
         raise InputError("There is nothing to audit yet.", "Label some documents first.")
-    known, score, chance, groups = Frame.of(subjects)
-    for doubt in advice(subjects, n)["doubts"]:
+    frame = Frame.of(subjects).require_unknown()
+    for doubt in advice(subjects, order.n)["doubts"]:
         say(doubt)
-    unknown = np.isnan(known)
-    plan = design(unknown, chance, groups, n, random)
-    drawn = plan.sample(n)[0]
-    if sides is not None:
-        plan, drawn = _for_contrast(plan, np.zeros_like(drawn), chance, sides, n)
-    frame = pd.DataFrame({"doc_id": documents.ids, **plan._asdict()})
-    own, asked = {}, dict(zip(subjects.names, unknown, strict=True))
-    for place, subject_number in enumerate(subjects.names):
-        strata = np.where(unknown[place], plan.strata, KNOWN)
-        own[subject_number] = pd.DataFrame(
-            {"strata": strata, "chance": chance[place], "score": score[place]}
-        )
-    return Draw(number, n, seed, frame, own, _items(frame, drawn, asked, random))
-
-
-def _extend(
-    subjects: Subjects,
-    number: int,
-    n: int,
-    seed: int,
-    random: np.random.Generator,
-    contrast: Contrast,
-) -> Draw:
-    if n < 1 or n != int(n):
-        raise InputError(f"An audit is extended by a whole number of 1 document or more; got {n}.")
-    stored = StoredAudit(subjects, number)
-    n_left = int(((stored.plan.strata != KNOWN) & ~stored.drawn).sum())
-    if n > n_left:
-        say(Message(f"This audit had {n_left:,} documents left to draw.", kind="audit_exhausted"))
-    if contrast is None:
-        plan, drawn = stored.plan, stored.extended(int(n))
-    else:
-        sides = planned_sides(subjects.first.documents, stored.ids, contrast)
-        plan, drawn = _for_contrast(stored.plan, stored.drawn, stored.chance, sides, int(n))
-    frame = pd.DataFrame({"doc_id": stored.ids, **plan._asdict()})
-    asked = {sample.subject.number: sample.audit.strata != KNOWN for sample in stored.samples}
-    return Draw(number, int(n), seed, frame, {}, _items(frame, drawn, asked, random))
+    plan, nobody = frame.design(order.n, order.random), np.zeros(len(documents.ids), bool)
+    plan = _for_contrast(plan, nobody, subjects, order)
+    waves = np.ones(len(nobody), int)
+    return _as_draw(subjects, order, plan, plan.draw(order.n), waves, _own(subjects, frame, plan))
 
 
 class StoredAudit:
     """An audit's design and draws so far, with a sample for each subject that it covers."""
 
     def __init__(self, subjects: Subjects, number: int) -> None:
-        store = subjects.first.audits
+        store, self.number = subjects.first.audits, number
         covered = [subject for subject in subjects.every if number in store.numbers(subject.number)]
-        self.samples = [AuditSample(subject, number) for subject in covered]
-        self.chance = np.array([sample.audit.chance for sample in self.samples])
-        frame = store.frame(number)
-        self.ids = pd.Index(frame["doc_id"])
+        self.subjects = Subjects(covered, subjects.every)
+        self.samples = [AuditSample.of(subject, number) for subject in covered]
+        self._frame = frame = store.frame(number)
         self.plan = Design(*(frame[name].to_numpy() for name in Design._fields))
-        self.drawn = self.ids.isin(store.items(number)["doc_id"])
+        self.drawn = frame["doc_id"].isin(store.items(number)["doc_id"]).to_numpy()
 
-    def extended(self, n: int) -> np.ndarray:
-        """Who is drawn once ``n`` more are, for recall and precision."""
-        audits = [sample.audit for sample in self.samples]
-        retrieved = [sample.main_retrieval() for sample in self.samples]
-        return extend(self.plan, self.drawn, n, audits, retrieved)
+    def check_open(self, adjudicator: str) -> None:
+        """Refuse to go on after a change of meaning, or under another adjudicator."""
+        if any(sample.is_outdated for sample in self.samples):
+            raise InputError(
+                f"Audit {self.number} was drawn before the codebook's meaning changed, so it "
+                "cannot go on.",
+                "Start another with {new=True}.",
+                kind="earlier_meaning",
+            )
+        present = self.samples[0].standard.adjudicator
+        has_ruled = present and any(len(one.readings.by_adjudicator()) for one in self.samples)
+        if has_ruled and adjudicator.casefold() not in ("", present.casefold()):
+            raise InputError(
+                f"{present} has begun to rule in audit {self.number}, and stays its adjudicator.",
+                "Leave out {adjudicator=}, or start another audit with {new=True}.",
+                kind="other_adjudicator",
+            )
+
+    def extend(self, order: _Order) -> Draw | None:
+        """Documents that were added since come first, in strata of their own."""
+        if order.n < 1 or order.n != int(order.n):
+            raise InputError(
+                f"An audit is extended by a whole number of 1 document or more; got {order.n}."
+            )
+        store, n, n_before = self.subjects.first.audits, int(order.n), len(self.drawn)
+        plan, drawn, waves = self.plan, self.drawn, self._frame["wave"].to_numpy()
+        own = {number: store.subject_frame(self.number, number) for number in self.subjects.names}
+        n_added = len(self.subjects.first.documents.ids) - n_before
+        if n_added:
+            for sample in self.samples:
+                extend_for_audit(sample.subject, sample.at_draw)
+            frame = Frame(*(values[:, n_before:] for values in Frame.of(self.subjects)))
+            later = frame.design(n, order.random)
+            _check_enough(later.n_owed(np.zeros(n_added, bool)), n, "The added documents need")
+            plan, drawn = plan.joined(later), np.append(drawn, later.draw(n))
+            waves = np.append(waves, np.full(n_added, len(self.samples[0].progress) + 1))
+            added = _own(self.subjects, frame, later)
+            own = {key: pd.concat([own[key], added[key]], ignore_index=True) for key in own}
+            say(_pooled(n_added))
+        n_wanted = n - int(drawn[n_before:].sum())
+        if n_wanted:
+            plan = _for_contrast(plan, drawn, self.subjects, order._replace(n=n_wanted))
+            drawn = plan.draw(n_wanted, drawn)
+        if (n_drawn := int(drawn.sum() - self.drawn.sum())) < n:
+            cause = f"This audit had {counted(n_drawn, 'document')} left to draw."
+            say(Message(cause, kind="audit_exhausted"))
+        is_empty = not (n_drawn or n_added)
+        return None if is_empty else _as_draw(self.subjects, order, plan, drawn, waves, own)
 
 
-def _for_contrast(
-    plan: Design, drawn: np.ndarray, chance: np.ndarray, sides: np.ndarray, n: int
-) -> tuple[Design, np.ndarray]:
-    least = least_for_contrast(plan, drawn, sides)
+def _pooled(n_added: int) -> Message:
+    return Message(
+        f"The audit takes in the {counted(n_added, 'document')} added since it was drawn. The "
+        "learner and the keywords, as they are now, say which of those are retrieved.",
+        kind="audit_pooled",
+    )
+
+
+def _for_contrast(plan: Design, drawn: np.ndarray, subjects: Subjects, order: _Order) -> Design:
+    if order.contrast is None:
+        return plan
+    documents = subjects.first.documents
+    sides = planned_sides(documents, documents.ids, order.contrast).codes
+    plan = plan.for_contrast(drawn, sides == FIRST, sides == SECOND)
+    _check_enough(plan.n_owed(drawn), order.n, "This contrast needs")
+    return plan
+
+
+def _check_enough(least: int, n: int, who_needs: str) -> None:
     if n < least:
-        raise InputError(
-            f"This contrast needs {least} documents or more, so that every stratum of each side is "
-            f"sampled; got {n}.",
-            kind="small_audit",
-            least=least,
+        cause = f"{who_needs} {least} documents or more, so that every stratum is sampled; got {n}."
+        raise InputError(cause, kind="small_audit", least=least)
+
+
+def _own(subjects: Subjects, frame: Frame, plan: Design) -> dict[int, pd.DataFrame]:
+    strata = np.where(frame.unknown, plan.strata, KNOWN)
+    return {
+        number: pd.DataFrame(
+            {
+                "strata": strata[row],
+                "probability": frame.probability[row],
+                "score": frame.score[row],
+            }
         )
-    return plan_contrast(plan, drawn, chance, sides, n)
+        for row, number in enumerate(subjects.names)
+    }
 
 
-def _items(
-    frame: pd.DataFrame,
+def _as_draw(
+    subjects: Subjects,
+    order: _Order,
+    plan: Design,
     drawn: np.ndarray,
-    asked: Mapping[int, np.ndarray],
-    random: np.random.Generator,
-) -> pd.DataFrame:
-    """The drawn documents in random order, each with the subjects that it is ``asked`` about."""
-    probability = inclusion_probabilities(frame["strata"].to_numpy(), drawn)
+    waves: np.ndarray,
+    own: Mapping[int, pd.DataFrame],
+) -> Draw:
+    """The drawn documents go in random order, each with the subjects that it is unknown for."""
+    ids, probability = subjects.first.documents.ids, inclusion_probabilities(plan.strata, drawn)
+    asked = {subject: (table["strata"] != KNOWN).to_numpy() for subject, table in own.items()}
     rows = [
-        (subject, frame["doc_id"].iat[row], probability[row])
-        for row in random.permutation(np.flatnonzero(drawn))
+        (subject, ids[row], probability[row])
+        for row in order.random.permutation(np.flatnonzero(drawn))
         for subject in asked
         if asked[subject][row]
     ]
-    return pd.DataFrame(rows, columns=["subject", "doc_id", "inclusion_probability"])
+    items = pd.DataFrame(rows, columns=["subject", "doc_id", "inclusion_probability"])
+    frame = pd.DataFrame({"doc_id": ids, **plan._asdict(), "wave": waves})
+    return Draw(order.number, int(order.n), order.seed, frame, own, items)

@@ -1,87 +1,146 @@
-"""What an audit says of the corpus itself: prevalence by group, and contrasts."""
+"""What an audit says of the corpus itself: prevalence by group, contrasts and plausible values."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import listing
+from docsieve.errors import InputError, check_choice
 from docsieve.messages import Message
-from docsieve.project.audit.groups import Groups, Sides
+from docsieve.project.audit.groups import FIRST, SECOND, Breakdown, Sides
 from docsieve.project.audit.sample import AuditSample
-from docsieve.stats.audit.contrast import FIRST, SECOND, contrast
-from docsieve.stats.audit.prevalence import count_by_group
+from docsieve.project.retrieval.retrievals import LEARNER
+from docsieve.stats.audit import terms
+from docsieve.stats.audit.design_limits import design_limits
+from docsieve.stats.audit.draws import N_DRAWS, Draws
+from docsieve.stats.audit.measures import shares
 
-_SHARES = ["estimate", "low", "high", "model_low", "model_high"]
-_BY_THE_MODEL = ["estimate", "model_low", "model_high"]
+_INTERVALS = ("model", "design")
 
 
-def prevalence_table(sample: AuditSample, groups: Groups, retrieval: str) -> pd.DataFrame:
+def _draws(sample: AuditSample, own: list[terms.Term], weights: np.ndarray | None) -> Draws:
+    """Heavily weighted documents may be missed more often, so the weights are a term too."""
+    own = own if weights is None else [*own, terms.trend(weights)]
+    return sample.draws.given(own) if own else sample.draws
+
+
+def prevalence_table(
+    sample: AuditSample,
+    groups: Breakdown,
+    retrieval: str,
+    weights: np.ndarray | None = None,
+    interval: str = "model",
+) -> pd.DataFrame:
     """A row per group, as `Audit.prevalence` describes it."""
-    retrieved, predictor = _retrieved(sample, retrieval)
-    audit, n_groups = sample.audit, len(groups.names)
+    check_choice("interval", interval, _INTERVALS)
+    n, n_groups = len(sample.ids), len(groups.names)
+    codes, retrieved = groups.codes[:n], sample.retrieved(retrieval)
+    weights = None if weights is None else weights[:n]
 
-    def count(rows: np.ndarray) -> np.ndarray:
-        return np.bincount(groups.codes[rows], minlength=n_groups)
+    def total(values: np.ndarray | None) -> pd.Series:
+        return pd.Series(np.bincount(codes, values, n_groups))
 
-    counts = _withheld(
-        sample, pd.DataFrame(count_by_group(audit, predictor, groups.codes, n_groups))
-    )
-    sizes = pd.Series(np.bincount(groups.codes, minlength=n_groups))
+    def estimated(weights: np.ndarray | None) -> pd.DataFrame:
+        draws = _draws(sample, groups.terms(n), weights)
+        figures = shares(draws, codes, n_groups, weights)
+        table = pd.DataFrame([figure.summary() for figure in figures])
+        if interval == "design" and draws.are_known:
+            limits = zip(design_limits(draws, codes, n_groups, weights), figures, strict=True)
+            table.update(pd.DataFrame([own.around(figure.estimate) for own, figure in limits]))
+        return table
+
+    sizes, found = total(None), estimated(weights)
+    unweighted = found if weights is None else estimated(None)
     columns = {
-        "group": groups.names,
         "n_documents": sizes,
-        "n_audited": count(audit.drawn & audit.seen),
-        "as_retrieved": count(retrieved) / sizes,
-        **{name: counts[name] / sizes for name in _SHARES},
-        "contradicted": counts["contradicted"],
-        "n_retrieved": count(retrieved),
-        "n_relevant": counts["estimate"],
-        "n_low": counts["low"],
-        "n_high": counts["high"],
+        "n_audited": total(sample.sample.drawn & sample.sample.read).astype(int),
+        "as_retrieved": total(retrieved if weights is None else retrieved * weights)
+        / total(weights),
+        **found,
+        "n_retrieved": total(retrieved).astype(int),
+        "n_relevant": unweighted["estimate"] * sizes,
+        "n_low": unweighted["low"] * sizes,
+        "n_high": unweighted["high"] * sizes,
     }
-    return pd.DataFrame(columns)
+    return groups.beside(pd.DataFrame(columns))
 
 
-def contrast_table(sample: AuditSample, sides: Sides, retrieval: str) -> pd.DataFrame:
+def contrast_table(
+    sample: AuditSample,
+    sides: Sides,
+    retrieval: str = LEARNER,
+    weights: np.ndarray | None = None,
+    interval: str = "model",
+) -> pd.DataFrame:
     """One row, as `Audit.contrast` describes it."""
-    retrieved, predictor = _retrieved(sample, retrieval)
-    first, second = sides.codes == FIRST, sides.codes == SECOND
-    row = {
+    check_choice("interval", interval, _INTERVALS)
+    n = len(sample.ids)
+    codes, weights = sides.codes[:n], None if weights is None else weights[:n]
+    draws, sizes = _draws(sample, sides.terms(n), weights), np.bincount(codes, minlength=3)
+    figures = shares(draws, codes, 3, weights)
+    difference = figures[FIRST] - figures[SECOND]
+    row: dict[str, Any] = {
         "first": sides.first,
         "second": sides.second,
-        "n_first": first.sum(),
-        "n_second": second.sum(),
-        "as_retrieved": retrieved[first].mean() - retrieved[second].mean(),
-        **contrast(sample.audit, predictor, sides.codes)._asdict(),
+        "n_first": sizes[FIRST],
+        "n_second": sizes[SECOND],
+        "as_retrieved": sides.difference(sample.retrieved(retrieval), weights),
+        **difference.summary(),
+        "p_value": difference.p_value(),
+        "blind_spot": np.nan,
+        "blind_spot_limit": np.nan,
     }
-    return _withheld(sample, pd.DataFrame([row]))
+    if draws.are_known:
+        limits = design_limits(draws, codes, 3, weights)
+        lower = SECOND if difference.estimate > 0 else FIRST
+        highest = limits[lower].around(figures[lower].estimate)["high"]
+        row["blind_spot"] = abs(difference.estimate) * sizes[lower]
+        row["blind_spot_limit"] = (highest - figures[lower].estimate) * sizes[lower]
+        if interval == "design":
+            by_design = limits[FIRST] - limits[SECOND]
+            row |= by_design.around(difference.estimate)
+            row["p_value"] = by_design.p_value(difference.estimate)
+    table = pd.DataFrame([row])
+    table.attrs["notes"] = [_on_blind_spot(row)] if row["p_value"] < 0.05 else []
+    return table
 
 
-def contradiction(table: pd.DataFrame) -> Message | None:
-    """The note on a table's rows that are ``contradicted``, if it has any."""
-    if "contradicted" not in table or not table["contradicted"].any():
-        return None
-    rows = table[table["contradicted"]]
-    names = rows["group"] if "group" in rows else rows["first"] + " or " + rows["second"]
-    names = names.astype("string").fillna("(missing)")
-    if "subject" in rows:
-        names = names + " (" + rows["subject"] + ")"
+def _on_blind_spot(row: dict[str, Any]) -> Message:
+    needed, limit = round(row["blind_spot"]), round(row["blind_spot_limit"])
+    side = row["second" if row["estimate"] > 0 else "first"]
+    verdict = "which rules that out" if limit < needed else "so it cannot rule that out"
     return Message(
-        f"The audit's answers contradict the model for: {listing(names)}. There, go by the "
-        "interval that needs no model, and not by the estimate.",
-        kind="model_contradicted",
+        f"To erase this difference, {needed:,} further relevant documents ({side}) would have to "
+        f"have escaped the learner. The random sample alone leaves room for {limit:,}, {verdict}.",
+        kind="blind_spot",
+        blind_spot=needed,
+        limit=limit,
     )
 
 
-def _retrieved(sample: AuditSample, retrieval: str) -> tuple[np.ndarray, np.ndarray]:
-    """What was retrieved, and what the model may know of it: nothing, if it used later labels."""
-    audit, (retrieved,) = sample.scoring(retrieval)
-    if audit is None or (audit.strata != sample.audit.strata).any():
-        return retrieved, sample.audit.chance > 0.5
-    return retrieved, retrieved
-
-
-def _withheld(sample: AuditSample, table: pd.DataFrame) -> pd.DataFrame:
-    """Until half of the audit is answered, what the model says would be a guess."""
-    if sample.mostly_open:
-        return table.assign(**dict.fromkeys(_BY_THE_MODEL, np.nan), contradicted=False)
-    return table
+def plausible_values(
+    sample: AuditSample, groups: Breakdown, n_values: int, documents: bool
+) -> pd.DataFrame:
+    """As `Audit.plausible_values` describes them."""
+    if n_values not in range(1, N_DRAWS + 1):
+        cause = f"must be a whole number from 1 to {N_DRAWS:,}; got {n_values!r}."
+        raise InputError(cause, argument="n")
+    sample.require_answers()
+    n, n_groups = len(sample.ids), len(groups.names)
+    draws, codes = sample.draws.given(groups.terms(n), centred=True), groups.codes[:n]
+    if documents:
+        tables = [
+            pd.DataFrame({"doc_id": sample.ids, "relevant": draws.answers(draw)})
+            for draw in range(int(n_values))
+        ]
+    else:
+        sizes = pd.Series(np.bincount(codes, minlength=n_groups))
+        tables = [
+            groups.beside(
+                pd.DataFrame({"n_documents": sizes, "n_relevant": own, "share": own / sizes}),
+                named=True,
+            )
+            for own in draws.sums(codes, n_groups).T[: int(n_values)].round().astype(int)
+        ]
+    stacked = pd.concat(dict(enumerate(tables, 1)), names=["draw", None])
+    return stacked.reset_index("draw").reset_index(drop=True)

@@ -1,6 +1,6 @@
 """A metadata column as groups to report on, or as the two sides of a contrast."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,11 @@ from docsieve.corpus.dates import holds_dates, read_dates, read_day
 from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.project.state.documents import Documents
-from docsieve.stats.audit.contrast import FIRST, NEITHER, SECOND
+from docsieve.stats.audit import terms
 
+FIRST, SECOND, NEITHER = range(3)
+
+_MOST_POOLED = 20  # groups, beyond which their own effects cannot add up to a side's
 _OF_A_CONTRAST = {"by", "first", "second", "at", "date_order"}
 
 
@@ -27,20 +30,115 @@ class Groups(NamedTuple):
     note: Message | None
     are_periods: bool = False
 
+    def terms(self, n: int) -> list[terms.Term]:
+        """The model's, for the first ``n`` documents. Periods and numbers lie along a line."""
+        own, n_named = [terms.groups(self.codes[:n])], self.names.count()
+        in_order = self.are_periods or pd.api.types.is_any_real_numeric_dtype(self.names)
+        return [*own, terms.drift(self.codes[:n], n_named)] if in_order and n_named > 2 else own
+
+
+class Breakdown(NamedTuple):
+    """The documents by several columns at once, by one, or by none.
+
+    Attributes
+    ----------
+    names : a row for each group, with its value in each of the ``columns``.
+    """
+
+    columns: dict[str, Groups]
+    names: pd.DataFrame
+    codes: np.ndarray
+
+    @classmethod
+    def of(
+        cls, columns: Sequence[pd.Series], n: int, period: str | None, date_order: str | None
+    ) -> "Breakdown":
+        """Of several columns, the ``period`` is for those that hold dates, or else the last."""
+        if not columns:
+            return cls({}, pd.DataFrame(index=[0]), np.zeros(n, int))
+        dated = [len(columns) > 1 and holds_dates(values) for values in columns]
+        dated[-1] |= not any(dated)
+        each = {
+            str(values.name): groups_of(values, *((period, date_order) if own else (None, None)))
+            for values, own in zip(columns, dated, strict=True)
+        }
+        if len(each) == 1:  # a period without documents keeps its row
+            ((name, only),) = each.items()
+            return cls(each, only.names.to_frame(name), only.codes)
+        found, codes = np.unique([own.codes for own in each.values()], return_inverse=True, axis=1)
+        names = {name: each[name].names[at].array for name, at in zip(each, found, strict=True)}
+        return cls(each, pd.DataFrame(names), codes.ravel())
+
+    @property
+    def notes(self) -> list[Message | None]:
+        return [own.note for own in self.columns.values()]
+
+    def terms(self, n: int) -> list[terms.Term]:
+        """The model's, for the first ``n`` documents."""
+        own = [term for groups in self.columns.values() for term in groups.terms(n)]
+        return [*own, terms.crossed(self.codes[:n])] if len(self.columns) > 1 else own
+
+    def beside(self, table: pd.DataFrame, *, named: bool = False) -> pd.DataFrame:
+        """A row per group, after its ``group``. Several columns, or ``named`` ones, come too."""
+        names = self.names.rename(columns={name: f"{name}_original" for name in ["group", *table]})
+        if named:
+            return pd.concat([names, table], axis=1)
+        if len(self.columns) == 1:
+            return pd.concat([names.set_axis(["group"], axis=1), table], axis=1)
+        words = names.astype("string").fillna("(missing)").to_numpy().tolist()
+        group = pd.Series([", ".join(own) or "all" for own in words], name="group", dtype="string")
+        return pd.concat([group, names, table], axis=1)
+
 
 class Sides(NamedTuple):
-    """Each document's part in a contrast, as `contrast` takes it, and the sides' names."""
+    """Each document's part in a contrast, `FIRST`, `SECOND` or `NEITHER`, and the sides' names.
+    The sides are made of ``groups``, unless they are the times before and after a date."""
 
     codes: np.ndarray
     first: str
     second: str
     note: Message | None
+    groups: Groups | None = None
+
+    def terms(self, n: int) -> list[terms.Term]:
+        """The model's. They are the groups' own, so that a contrast agrees with their shares."""
+        sides = terms.groups(self.codes[:n])
+        if self.groups is None:
+            return [sides]
+        n_groups = len(np.unique(self.groups.codes[self.codes != NEITHER]))
+        return self.groups.terms(n) + [sides] * (n_groups > _MOST_POOLED)
+
+    def difference(self, values: np.ndarray, weights: np.ndarray | None = None) -> float:
+        """The mean on the first side less that on the second, for the first documents."""
+        codes = self.codes[: len(values)]
+        totals = np.bincount(codes, values if weights is None else values * weights, 3)
+        with np.errstate(invalid="ignore"):
+            means = totals / np.bincount(codes, weights, 3)
+        return float(means[FIRST] - means[SECOND])
 
 
-def column_of(documents: Documents, ids: pd.Index, by: str) -> pd.Series:
+def column_of(documents: Documents, ids: pd.Index, by: str, argument: str = "by") -> pd.Series:
     """These documents' values in a metadata column."""
     metadata = documents.store.metadata().set_index("doc_id")
-    return metadata[find_column(metadata, "The project", "by", by)].loc[ids]
+    return metadata[find_column(metadata, "The project", argument, by)].loc[ids]
+
+
+def weights_of(documents: Documents, ids: pd.Index, column: str | None) -> np.ndarray | None:
+    """These documents' survey weights, if a column is named."""
+    if column is None:
+        return None
+    values = column_of(documents, ids, column, "weights")
+    if not pd.api.types.is_numeric_dtype(values):  # as a spreadsheet saves 0.5 in German
+        values = values.astype("string").str.replace(",", ".")
+    weights = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
+    if len(unusable := ids[~(np.isfinite(weights) & (weights >= 0))]):
+        raise InputError(
+            f'"{values.name}" has no weight of 0 or more for {counted(len(unusable), "document")}: '
+            f"{listing(unusable)}.",
+            "Give them one with {set_metadata()}. A weight of 0 leaves a document out.",
+            kind="bad_weights",
+        )
+    return weights
 
 
 def groups_of(values: pd.Series, period: str | None, date_order: str | None) -> Groups:
@@ -53,7 +151,12 @@ def groups_of(values: pd.Series, period: str | None, date_order: str | None) -> 
     else:
         groups = categories(values)
         note = _without_value(values.name, groups)
-    names = pd.Series([*groups.categories, *[None] * bool(note)], dtype=object).convert_dtypes()
+    return _as_groups(groups, note, are_periods)
+
+
+def _as_groups(groups: pd.Categorical, note: Message | None, are_periods: bool = False) -> Groups:
+    names = [*groups.categories, *[None] * bool(groups.isna().any())]
+    names = pd.Series(names, dtype=object).convert_dtypes()
     codes = np.where(groups.isna(), len(names) - 1, groups.codes.astype(int))
     return Groups(names, codes, note, are_periods)
 
@@ -89,10 +192,10 @@ def sides_of(
     )
 
 
-def planned_sides(documents: Documents, ids: pd.Index, contrast: Mapping[str, Any]) -> np.ndarray:
-    """The sides' codes for a contrast that is given as the arguments of `Audit.contrast`."""
+def planned_sides(documents: Documents, ids: pd.Index, contrast: Mapping[str, Any]) -> Sides:
+    """The sides of a contrast that is given as the arguments of `Audit.contrast`."""
     arguments = checked_contrast(contrast)
-    return sides_of(column_of(documents, ids, arguments.pop("by")), **arguments).codes
+    return sides_of(column_of(documents, ids, arguments.pop("by")), **arguments)
 
 
 def checked_contrast(contrast: Mapping[str, Any]) -> dict[str, Any]:
@@ -134,7 +237,12 @@ def _two_groups(values: pd.Series, first: Any, second: Any) -> Sides:
     members = [np.isin(groups.codes, pd.Index(names).get_indexer(own)) for own in (ours, theirs)]
     codes = np.select(members, [FIRST, SECOND], NEITHER)
     others = "all others" if second is None and len(rest) > 1 else _in_prose(theirs)
-    return Sides(codes, _in_prose(ours), others, _without_value(values.name, groups))
+    sides = [_in_prose(ours), others]
+    if set(names) <= {"True", "False"}:
+        sides = [f"{values.name} = {side.lower()}" for side in sides]
+    return Sides(
+        codes, sides[0], sides[1], _without_value(values.name, groups), _as_groups(groups, None)
+    )
 
 
 def _in_prose(names: list[str]) -> str:

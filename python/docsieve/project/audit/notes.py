@@ -15,19 +15,15 @@ from docsieve.errors import counted
 from docsieve.messages import Message
 from docsieve.methods import registry
 from docsieve.progress import say
-from docsieve.project.audit.sample import AuditSample
+from docsieve.project.audit.checks import Checks
+from docsieve.project.audit.sample import AuditSample, Progress, best_sample
 from docsieve.project.labelling.coding import unattested
 from docsieve.project.retrieval.retrievals import EXTERNAL, outdated, outdated_note
 from docsieve.project.state.codebook import meaning_changed, meaning_question
 from docsieve.project.state.subject import Subject, Subjects
-from docsieve.stats.audit.intervals import Audit, why_undefined
-from docsieve.stats.audit.recall_curve import recall_bound
-from docsieve.stats.audit.rereading import recall_sensitivity
+from docsieve.stats.audit.measures import scores
+from docsieve.stats.audit.recall_curve import lower_bound
 
-_UNDEFINED = {
-    "no_relevant": "no document has been found relevant",
-    "nothing_retrieved": "it retrieves nothing",
-}
 _NOT_COVERED = Message(
     "This audit was not drawn for this subject.",
     "Draw one that is, with {draw_audit()} and {new=True}.",
@@ -38,7 +34,8 @@ _said: ContextVar[set[str] | None] = ContextVar("docsieve_notes_said", default=N
 
 def notes(subjects: Subjects, samples: Sequence[AuditSample]) -> list[Message]:
     """What a result on these subjects rests on, given the audit of each one that has any."""
-    each = {sample.subject: list(_on_audited(sample)) for sample in samples}
+    checks = {number: Checks(subjects, number) for number in {one.number for one in samples}}
+    each = {sample.subject: list(_on_audited(sample, checks[sample.number])) for sample in samples}
     on_all_audited = next(iter(each.values()), [])
     shared = [note for note in on_all_audited if all(note in own for own in each.values())]
     listed = [*shared]
@@ -52,9 +49,8 @@ def notes(subjects: Subjects, samples: Sequence[AuditSample]) -> list[Message]:
 
 
 def latest_samples(subjects: Subjects) -> list[AuditSample]:
-    """The latest audit of each subject that has any."""
-    numbers = {subject: subject.audits.numbers(subject.number) for subject in subjects}
-    return [AuditSample(subject, own[-1]) for subject, own in numbers.items() if own]
+    """The audit that results go by, for each subject that has any."""
+    return [best_sample(one) for one in subjects if one.audits.numbers(one.number)]
 
 
 def with_notes(
@@ -103,9 +99,11 @@ def _limiting(note: Message, caveat: str | None = None) -> Message:
     return Message(note.cause, note.remedy, note.kind, **note.fields, caveat=caveat or note.cause)
 
 
-def _on_audited(sample: AuditSample) -> Iterator[Message]:
-    for kind in (_on_codebook, _on_answers, _on_retrievals, _on_rereading):
+def _on_audited(sample: AuditSample, checks: Checks) -> Iterator[Message]:
+    for kind in (_on_codebook, _on_scope, _on_answers, _on_retrievals):
         yield from kind(sample)
+    yield from _on_check(sample, checks)
+    yield _on_standard(sample)
 
 
 def _on_unaudited(subject: Subject) -> Iterator[Message]:
@@ -134,35 +132,55 @@ def _on_open_question(subject: Subject) -> Iterator[Message]:
         yield _limiting(meaning_question(undecided[-1]), caveat)
 
 
-def _on_answers(sample: AuditSample) -> Iterator[Message]:
-    audit = sample.audit
-    if n_open := int(audit.open.sum()):
-        standing = sample.subject.standing()
-        read = sample.ids.isin(standing.loc[standing["audit"] == sample.number, "doc_id"])
-        state = "The audit is unfinished. " if (audit.open & audit.drawn & ~read).any() else ""
-        share = f"{n_open:,} of the {audit.drawn.sum():,} audit documents"
-        yield Message(
-            f"{state}Unanswered, unsure or disputed: {share}. The intervals allow for any answer "
-            "to them.",
-            kind="open_answers",
-            n_open=n_open,
-            caveat=f"{state}{share} have no firm label; the intervals allow for that.",
-        )
-    if sample.mostly_open:
-        cause = "Until half of them have a firm label, there are only intervals."
-        yield Message(cause, kind="mostly_open")
-    if n_added := len(sample.subject.documents.ids) - len(sample.ids):
+def _on_scope(sample: AuditSample) -> Iterator[Message]:
+    """Which documents, and which of the work done, the figures are about."""
+    subject, documents = sample.subject, sample.subject.documents
+    latest = subject.audits.numbers(subject.number)[-1]
+    if sample.number < latest and best_sample(subject).number == sample.number:
+        cause = f"Audit {latest} is unfinished, so these figures are audit {sample.number}'s."
+        yield Message(cause, "Finish it with {audit_batch()} and {reread_batch()}.", "newer_audit")
+    if sample.n_waves_used < len(sample.progress):
+        cause = "The audit's extension is unfinished, and these figures leave it out."
+        yield Message(cause, "Go on with {audit_batch()} and {reread_batch()}.", "open_extension")
+    if n_added := int(documents.has_text.sum()) - len(sample.ids):
         yield Message(
             f"Added after the audit, and outside its estimates: {counted(n_added, 'document')}.",
+            "Extend it to them with {draw_audit()}." * (len(documents.ids) > sample.n_in_frame),
             kind="documents_added",
             n_documents=n_added,
             caveat=f"The estimates cover only the {len(sample.ids):,} documents that the corpus "
             "had when the sample was drawn.",
         )
+    if n_empty := int((~documents.has_text).sum()):
+        cause = f"Without a text, and left out of every figure: {counted(n_empty, 'document')}."
+        yield _limiting(Message(cause, kind="empty_texts", n_documents=n_empty))
+
+
+def _on_answers(sample: AuditSample) -> Iterator[Message]:
+    arrays = sample.sample
+    if n_open := int((arrays.drawn & ~arrays.read).sum()):
+        cause = (
+            f"The audit is unfinished: {n_open:,} of its {arrays.drawn.sum():,} documents have no "
+            "answer."
+        )
+        yield _limiting(
+            Message(cause, "Go on with {audit_batch()}.", "open_answers", n_open=n_open)
+        )
+    if sample.mostly_open:
+        yield Message("There are no figures until half have a firm answer.", kind="mostly_open")
+    if n_unattested := sample.unattested():
+        caveat = "Some labels were imported with no record of who gave them."
+        yield _limiting(unattested(n_unattested), caveat)
+    if n_changed := sample.readings.n_changed:
+        cause = (
+            f"Changed or settled since the check began: {counted(n_changed, 'document')}. That "
+            "changes their labels and no estimate, as only the design chooses what is read again."
+        )
+        yield Message(cause, kind="changed_after_check", n_documents=n_changed)
 
 
 def unscorable(sample: AuditSample, name: str) -> Message:
-    """Why `AuditSample.scoring` has no audit for this retrieval."""
+    """Why the audit cannot score this retrieval."""
     if sample.is_beyond(name):
         cause = f"{name} was frozen later, so this audit of an earlier meaning cannot score it."
         return Message(cause, kind="later_meaning", retrieval=name)
@@ -174,21 +192,20 @@ def _on_retrievals(sample: AuditSample) -> Iterator[Message]:
     subject = sample.subject
     for row in subject.retrievals.listed().itertuples():
         name, about = row.name, row.about
-        scoring, (retrieved,) = sample.scoring(name)
-        if scoring is None:
+        can_score = sample.can_score(name)
+        if not can_score:
             yield unscorable(sample, name)
-        elif (scoring.strata != sample.audit.strata).any():
+        elif not np.isnan(sample.later_labels(name)).all():
             cause = (
                 f"{name} used labels given after the audit was drawn. Its recall is likely to be "
                 "understated until there is a new audit."
             )
             yield Message(cause, kind="used_later_labels", retrieval=name)
-        for measure, reason in why_undefined(scoring, retrieved).items() if scoring else ():
-            cause = f"{name} has no {measure}, since {_UNDEFINED[reason]}."
-            yield Message(cause, kind=reason, retrieval=name, measure=measure)
+        if can_score:
+            yield from _on_undefined(sample, name)
         if about.get("audit") == sample.number:
-            yield _on_chosen_recall(sample.audit, retrieved, name, about)
-        elif scoring and name in sample.frozen_later:
+            yield _on_chosen_recall(sample, name, about)
+        elif can_score and name in sample.frozen_later:
             yield _on_frozen_later(sample, name)
         if about["n_labels"] and not _learns(row.method):
             cause = (
@@ -200,6 +217,15 @@ def _on_retrievals(sample: AuditSample) -> Iterator[Message]:
         yield from _on_outdated(subject)
 
 
+def _on_undefined(sample: AuditSample, name: str) -> Iterator[Message]:
+    if not (sample.sample.answer == 1).any():
+        cause = f"{name} has no recall, since no document has been found relevant."
+        yield Message(cause, kind="no_relevant", retrieval=name, measure="recall")
+    if not sample.retrieved(name).any():
+        cause = f"{name} has no precision, since it retrieves nothing."
+        yield Message(cause, kind="nothing_retrieved", retrieval=name, measure="precision")
+
+
 def _on_outdated(subject: Subject) -> Iterator[Message]:
     names = subject.retrievals.names()
     for name, change in outdated(subject).items():
@@ -208,11 +234,10 @@ def _on_outdated(subject: Subject) -> Iterator[Message]:
             yield _limiting(outdated_note(name, change), caveat)
 
 
-def _on_chosen_recall(
-    audit: Audit, retrieved: np.ndarray, name: str, about: Mapping[str, Any]
-) -> Message:
+def _on_chosen_recall(sample: AuditSample, name: str, about: Mapping[str, Any]) -> Message:
     claim = f"a recall of at least {about['recall']:g} with {about['confidence']:.0%} confidence"
-    if recall_bound(audit, retrieved, about["confidence"]) >= about["recall"]:
+    recall = scores(sample.scoring(name), sample.retrieved(name))["recall"]
+    if lower_bound(recall, about["confidence"]) >= about["recall"]:
         cause = f"The cutoff of {name} was chosen on this audit, which flatters its estimate."
         return Message(f"{cause} What holds is {claim}.", kind="chosen_on_audit", retrieval=name)
     return Message(
@@ -252,33 +277,30 @@ def _is_kept_copy(name: str, names: list[str]) -> bool:
     return number.isdigit() and stem in names
 
 
-def _on_rereading(sample: AuditSample) -> Iterator[Message]:
-    if n_unattested := sample.unattested():
-        caveat = "Some labels were imported with no record of who gave them."
-        yield _limiting(unattested(n_unattested), caveat)
-    slips = sample.slips()
-    if slips["n_due"]:
-        answers = counted(int(slips["n_due"]), "answer")
-        cause = f"Due another reading: {answers}."
-        shift = _sensitivity(sample)
-        if shift:
-            cause += f" Until then, one wrong answer could move recall by {shift:.2f}."
-        remedy = "Get them with {reread_batch()}."
-        note = Message(cause, remedy, kind="rereading_due", n_due=slips["n_due"], shift=shift)
-        yield _limiting(note, f"Another reading is still due for {answers}.")
-    elif slips["n_reread"]:
+def _on_check(sample: AuditSample, checks: Checks) -> Iterator[Message]:
+    if sample.progress[0] == Progress.DRAWN:
+        return
+    n_due = len(checks.due(sample.subject))
+    remedy = "" if sample.is_outdated else "Get them with {reread_batch()}."
+    if sample.readings.checks.empty:
         cause = (
-            "The audit's readings, with {n_reread:,} documents reread, put slips at {estimate:.1%} "
-            "({low:.1%} to {high:.1%}). Rereading cannot cure an error that every reading repeats."
-        ).format(**slips)
-        yield Message(cause, kind="slips", rate=slips["estimate"])
+            "No random sample of the answers and the training labels has been checked, so the "
+            "intervals allow for errors that may not be there."
+        )
+        due = f" Due another reading: {counted(n_due, 'document')}." * bool(n_due)
+        yield _limiting(Message(cause + due, remedy, "rereading_due", n_due=n_due), cause)
+    elif n_due:
+        cause = f"The check is unfinished: another reading is due for {counted(n_due, 'document')}."
+        yield _limiting(Message(cause, remedy, kind="rereading_due", n_due=n_due))
 
 
-def _sensitivity(sample: AuditSample) -> float:
-    """The most that one wrong answer among those due moves any retrieval's recall."""
-    shifts = [0.0]
-    for name in [] if sample.mostly_open else sample.subject.retrievals.names():
-        audit, (retrieved,) = sample.scoring(name)
-        if audit:
-            shifts.append(recall_sensitivity(audit, retrieved, sample.due))
-    return float(np.nanmax(shifts))
+def _on_standard(sample: AuditSample) -> Message:
+    standard = sample.standard
+    cause = f"The standard for what is relevant is {standard.in_words()}."
+    if standard.kind != "coder":
+        return _limiting(Message(cause, kind="standard", standard=standard.kind))
+    cause += " Nobody else checked this coder."
+    remedy = "A second person can, with {reread_batch()} under their own {coder=}."
+    return _limiting(
+        Message(cause, remedy * (not sample.is_outdated), "standard", standard="coder")
+    )

@@ -2,27 +2,28 @@
 
 from numbers import Real
 
+import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError
 from docsieve.messages import Message
-from docsieve.project.audit.audit import latest_audit
+from docsieve.project.audit.audit import audited
 from docsieve.project.audit.notes import latest_samples, with_notes
-from docsieve.project.audit.sample import AuditSample
+from docsieve.project.audit.sample import AuditSample, Progress, best_sample
 from docsieve.project.retrieval.retrievals import FOR_RECALL, LEARNER, learner_is_behind, store
 from docsieve.project.state.subject import Subjects
-from docsieve.stats.audit.intervals import KNOWN
-from docsieve.stats.audit.recall_curve import Choice, cutoff_for_recall, selection, why_no_cutoff
+from docsieve.stats.audit.recall_curve import Shortfall, cutoff_for_recall, selected
 
 _REASONS = {
     "no_relevant": ("no document is known to be relevant", "Label more, and draw a new audit."),
-    "unanswered": (
-        "too many of its documents are unanswered, unsure or disputed",
-        "Answer them with {audit_batch()}, or decide them with {settle()}.",
+    "unanswered": ("most of its documents have no answer", "Answer them with {audit_batch()}."),
+    "unchecked": (
+        "it is unfinished, and so far too uncertain",
+        "Go on with {audit_batch()} and {reread_batch()}.",
     ),
     "audit_too_small": (
         "it is too small to tell",
-        "About {more_readings:,} more readings would give an even chance. Extend it by that many "
+        "About {more_readings:,} more documents should do. Extend it by that many "
         "with {draw_audit()}, or ask for a lower {recall=}.",
     ),
     "out_of_reach": (
@@ -45,41 +46,47 @@ def retrieve_for_recall(
         if not (isinstance(value, Real) and 0 < value < 1):
             raise InputError(f"must lie between 0 and 1; got {value!r}.", argument=argument)
     name = name or f"recall-{recall:g}"
-    samples = [AuditSample(subject, latest_audit(subject)) for subject in subjects]
-    choices = [_choose(subjects, sample, recall, level) for sample in samples]
+    samples = [best_sample(subject) for subject in audited(subjects)]
+    cutoffs = [_choose(subjects, sample, recall, level) for sample in samples]
     tables, own_notes = {}, []
-    for sample, choice in zip(samples, choices, strict=True):
-        audit, subject = sample.audit, sample.subject
-        relevant = selection(audit, sample.score, choice.cutoff)
-        table = pd.DataFrame({"doc_id": sample.ids, "score": sample.score, "relevant": relevant})
+    for sample, cutoff in zip(samples, cutoffs, strict=True):
+        subject, score, known = sample.subject, sample.sample.score, sample.known_labels
+        table = pd.DataFrame(
+            {"score": score, "relevant": selected(score, known, cutoff)}, sample.ids
+        )
+        table["used"] = ~np.isnan(known)
+        table = table.reindex(subject.documents.ids, fill_value=False).astype({"score": float})
+        table = table.rename_axis("doc_id").reset_index()
         about = {"recall": recall, "confidence": level, "audit": sample.number}
-        about |= {"cutoff": choice.cutoff, "use_labels": True}
-        used = audit.seen & (audit.strata == KNOWN)
-        store(subject, name, FOR_RECALL, table.assign(used=used), about)
+        store(subject, name, FOR_RECALL, table, about | {"cutoff": cutoff, "use_labels": True})
+        table, relevant = table.drop(columns="used"), table["relevant"].to_numpy()
         labels = subject.present_labels()
         tables[subject] = table.assign(relevant=subject.documents.overruled(relevant, labels))
         if _learner_has_changed(sample):
             own_notes.append(subjects.about(subject, _AS_AUDITED))
-    selected = subjects.stacked(tables.get)
-    return with_notes(selected, subjects, latest_samples(subjects), own_notes, name)
+    stacked = subjects.stacked(tables.get)
+    return with_notes(stacked, subjects, latest_samples(subjects), own_notes, name)
 
 
 def _learner_has_changed(sample: AuditSample) -> bool:
     return learner_is_behind(sample.subject) or LEARNER in sample.frozen_later
 
 
-def _choose(subjects: Subjects, sample: AuditSample, recall: float, level: float) -> Choice:
+def _choose(subjects: Subjects, sample: AuditSample, recall: float, level: float) -> float:
     whose = f" for {sample.subject.name}" if subjects.several else ""
     unshown = f"The audit cannot show a recall of {recall:g}{whose}"
-    if n_added := len(sample.subject.documents.ids) - len(sample.ids):
+    if n_added := int(sample.subject.documents.has_text.sum()) - len(sample.ids):
         raise InputError(
             f"{unshown}: {n_added:,} documents were added after it was drawn.",
-            "Draw another with {draw_audit()} and {new=True}.",
+            "Extend it to them with {draw_audit()}, and answer that.",
             kind="documents_added",
         )
-    choice = cutoff_for_recall(sample.audit, sample.score, recall, level)
-    if choice is None:
-        reason, more_readings = why_no_cutoff(sample.audit, sample.score, recall, level)
-        cause, remedy = _REASONS[reason]
-        raise InputError(f"{unshown}: {cause}.", remedy, kind=reason, more_readings=more_readings)
-    return choice
+    found: float | Shortfall = Shortfall("unanswered")
+    if not sample.mostly_open:
+        found = cutoff_for_recall(sample.draws, sample.known_labels, recall, level)
+    if not isinstance(found, Shortfall):
+        return float(found)
+    is_unchecked = found.reason == "audit_too_small" and sample.progress[0] < Progress.CHECKED
+    reason = "unchecked" if is_unchecked else found.reason
+    cause, remedy = _REASONS[reason]
+    raise InputError(f"{unshown}: {cause}.", remedy, kind=reason, more_readings=found.more_readings)

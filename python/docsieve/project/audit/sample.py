@@ -1,164 +1,251 @@
-"""One audit as it bears on one subject: its design, its readings, and what they estimate."""
+"""One audit as it bears on one subject: its design, its readings, and the draws that they give."""
 
+from collections.abc import Sequence
+from enum import IntEnum
 from functools import cached_property
-from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from docsieve.errors import InputError
+from docsieve.project.audit.readings import Readings, count_answers
+from docsieve.project.retrieval.retrievals import LEARNER
 from docsieve.project.state.labels import for_training, tally
 from docsieve.project.state.subject import Subject
-from docsieve.stats.audit import rereading
-from docsieve.stats.audit.design import inclusion_probabilities
-from docsieve.stats.audit.intervals import (
-    KNOWN,
-    Audit,
-    Interval,
-    count_relevant,
-    score_difference,
-    score_retrieval,
-)
+from docsieve.stats.audit import terms
+from docsieve.stats.audit.draws import Draws
+from docsieve.stats.audit.sample import KNOWN, Sample
 
-_UNSCORED = dict.fromkeys(("recall", "precision", "f1"), Interval(np.nan, np.nan, np.nan))
+
+class Progress(IntEnum):
+    """How far a draw of an audit has come."""
+
+    DRAWN = 0
+    ANSWERED = 1
+    CHECKED = 2  # each document of its check has been read again once
 
 
 class AuditSample:
-    """The answers so far, over the documents that there were at the draw.
+    """The answers so far. Each draw of the audit is a wave, numbered from 1.
 
     Attributes
     ----------
-    ids : those documents, in the order of every array here.
-    audit : the arrays that `docsieve.stats` takes.
-    score : the learner's probabilities at the draw, before other predictions sharpened them.
+    waves : by id, the wave of each document that was drawn, or known at the draw.
+    n_waves_used : how many the figures rest on. A later one counts once it has come as far as the
+        first, so that work under way takes nothing from work that is done.
+    ids : the documents with a text that those waves were drawn from, in the order of the arrays.
     is_outdated : whether the codebook's meaning has changed since. It then takes no more answers.
-    found : the ids that were drawn and are relevant.
     """
 
     def __init__(self, subject: Subject, number: int) -> None:
         self.subject, self.number = subject, number
-        frame = subject.audits.frame(number)
-        own = subject.audits.subject_frame(number, subject.number)
         self._meaning = subject.audits.meanings(subject.number)[number]
         self.is_outdated = self._meaning < subject.codebook.meaning_since
-        self.ids, self._standing = pd.Index(frame["doc_id"]), subject.standing_under(self._meaning)
-        self._votes = tally(self._standing)
-        strata = frame["strata"].to_numpy()
-        drawn = self.ids.isin(subject.audits.items(number)["doc_id"])
-        known = own["strata"].to_numpy() == KNOWN
-        labels = self._votes["label"].reindex(self.ids).to_numpy(float)
-        self.audit = Audit(strata, own["chance"].to_numpy(), drawn, labels).with_known(known)
-        self.score = own.get("score", own["chance"]).to_numpy()  # format 2 had the one only
-        self.inclusion_probability = np.where(known, 1.0, inclusion_probabilities(strata, drawn))
-        self.found = self.ids[self.audit.drawn & (labels == 1)]
-        self.mostly_open = 2 * (self.audit.open & self.audit.drawn).sum() > self.audit.drawn.sum()
+        frame, own = (
+            subject.audits.frame(number),
+            subject.audits.subject_frame(number, subject.number),
+        )
+        frame = frame.assign(
+            strata=frame["strata"].mask(own["strata"] == KNOWN, KNOWN),
+            probability=own["probability"],
+            score=own["score"],
+        )
+        has_text = subject.documents.has_text[: len(frame)]
+        self.n_in_frame, self._frame = len(frame), frame[has_text].set_index("doc_id")
+
+        items = subject.audits.items(number)
+        items = items[items["subject"] == subject.number].set_index("doc_id")["wave"]
+        items = items[items.index.isin(self._frame.index)]
+        self.drawn = items.index
+        self.waves = pd.concat([self._frame.loc[self._frame["strata"] == KNOWN, "wave"], items])
+        self.readings = Readings(subject, number, self._meaning, self.waves, self.drawn)
+        self.standard = self.readings.standard
+        self.unanswered = self.drawn[~self.drawn.isin(self.readings.first["doc_id"])]
+
+        n_waves = int((subject.audits.draws()["audit"] == number).sum())
+        self.progress = [self._progress(wave) for wave in range(1, n_waves + 1)]
+        behind = [one < self.progress[0] for one in self.progress]
+        self.n_waves_used = behind.index(True) if any(behind) else n_waves
+        self.ids = self._frame.index[self._frame["wave"] <= self.n_waves_used]
+
+    @classmethod
+    def of(cls, subject: Subject, number: int) -> "AuditSample":
+        """The sample as the study stands now. It is kept, with its draws, until that changes."""
+        version = subject.audits.version()
+        if subject.kept_audits.get(number, (None,))[0] != version:
+            subject.kept_audits[number] = version, cls(subject, number)
+        return subject.kept_audits[number][1]
+
+    def _progress(self, wave: int) -> Progress:
+        if wave in set(self.waves[self.unanswered]):
+            return Progress.DRAWN
+        checks = self.readings.checks.dropna(subset="probability_alone")
+        reread = checks.loc[checks["wave"] == wave, "doc_id"].isin(self.readings.again["doc_id"])
+        is_checked = reread.all() if len(reread) else wave not in set(self.waves)
+        return Progress.CHECKED if is_checked else Progress.ANSWERED
+
+    def arrays(self, n_waves: int, *, first_only: bool = False) -> Sample:
+        """The first waves as `docsieve.stats` takes them, perhaps without any rereading."""
+        frame = self._frame[self._frame["wave"] <= n_waves]
+        ids, counted = frame.index, self.waves.index[self.waves <= n_waves]
+        first = self.readings.first[self.readings.first["doc_id"].isin(counted)]
+        leading, readings = first.drop_duplicates("doc_id"), first
+        rulings = pd.Series(dtype=float)
+        if not first_only:
+            rulings = self.readings.rulings()
+            rulings = rulings[rulings.index.isin(counted)]
+            readings = pd.concat([first, self.readings.again])
+            # A ruling was made from the further readings, so beside it only the first is news.
+            is_news = ~readings["doc_id"].isin(rulings.index) | readings.index.isin(leading.index)
+            readings = readings[is_news & readings["doc_id"].isin(counted)]
+        coders = pd.Series(pd.factorize(leading["coder"])[0], leading["doc_id"])
+        return Sample(
+            frame["strata"].to_numpy(),
+            ids.isin(counted) & (frame["strata"] != KNOWN).to_numpy(),
+            frame["probability"].to_numpy(float),
+            self._retrieved_at_draw[:, : len(ids)],
+            *count_answers(readings, ids),
+            rulings.reindex(ids).to_numpy(float),
+            coders.reindex(ids, fill_value=0).to_numpy(int),
+            pd.factorize(frame["wave"])[0],
+            frame["score"].to_numpy(float),
+        )
+
+    def first_ids(self, n: int) -> pd.Index:
+        """The ids of `arrays` of this length."""
+        return self._frame.index[:n]
 
     @cached_property
-    def _only_answered_here(self) -> np.ndarray:
-        standing = self._standing
-        trained = for_training(standing).query("label != 'unsure'")["doc_id"]
-        answered = standing.loc[standing["audit"] == self.number, "doc_id"]
-        return self.ids.isin(answered) & ~self.ids.isin(trained)
+    def sample(self) -> Sample:
+        """The arrays that the figures rest on."""
+        return self.arrays(self.n_waves_used)
+
+    def probability_of(self, ids: pd.Index) -> np.ndarray:
+        """The learner's, at the draw."""
+        return self._frame["probability"].reindex(ids).to_numpy(float)
+
+    @property
+    def mostly_open(self) -> bool:
+        """Whether over half of the drawn documents lack an answer, so that a figure is a guess."""
+        sample = self.sample
+        firm = (sample.yes + sample.no > 0) | ~np.isnan(sample.ruling)
+        return bool(2 * (sample.drawn & ~firm).sum() > sample.drawn.sum())
+
+    def require_answers(self) -> None:
+        """Refuse a result that cannot be given as unknown, while the audit is `mostly_open`."""
+        if self.mostly_open:
+            cause = "Over half of the audit is unanswered or unsure, so this would be a guess."
+            raise InputError(cause, "Answer it with {audit_batch()}.", kind="mostly_open")
 
     @cached_property
+    def draws(self) -> Draws:
+        """What the standard's answers might be; unknown while the audit is `mostly_open`."""
+        return Draws.unknown(self.sample) if self.mostly_open else Draws.of(self.sample)
+
+    @cached_property
+    def known_labels(self) -> np.ndarray:
+        """The labels that were known at the draw, as 1, 0 or NaN, whatever the check found."""
+        first = self.arrays(self.n_waves_used, first_only=True)
+        return np.where(first.known, first.answer, np.nan)
+
+    @cached_property
+    def _listed(self) -> pd.DataFrame:
+        listed = self.subject.retrievals.listed()
+        after = [about["after_audit"] for about in listed["about"]]
+        return listed.assign(after_audit=pd.Series(after, dtype=int)).set_index("name")
+
+    @property
     def frozen_later(self) -> list[str]:
         """The retrievals that were frozen after the draw."""
-        listed = self.subject.retrievals.listed().itertuples()
-        return [row.name for row in listed if row.about.get("after_audit", 0) >= self.number]
+        return self._listed.index[self._listed["after_audit"] >= self.number].tolist()
 
     @cached_property
-    def _taught_under_earlier_meaning(self) -> np.ndarray:
-        """Such a label is one more prediction here, and this audit can tell whether it is right."""
-        log = self.subject.log.standing([self.subject.number], superseded=True)
-        earlier = log.loc[log["meaning"] < self._meaning, "doc_id"]
-        since = for_training(self._standing)["doc_id"]
-        return self.ids.isin(earlier) & ~self.ids.isin(since)
+    def at_draw(self) -> list[str]:
+        """The other retrievals: the newest learner's first, or else the newest of all."""
+        listed = self._listed.drop(self.frozen_later)
+        copies = listed.index.str.extract(r"-(\d+)$", expand=False).astype(float)  # "learner-2"
+        listed = listed.assign(is_learner=listed["method"] == LEARNER, order=copies)
+        return listed.sort_values(["is_learner", "after_audit", "order"]).index[::-1].tolist()
 
-    def _flags(self, name: str) -> pd.DataFrame:
+    @cached_property
+    def _retrieved_at_draw(self) -> np.ndarray:
+        ids = self._frame.index
+        flags = [self._table(name, ids)["relevant"].to_numpy(bool) for name in self.at_draw]
+        main, *others = flags or [np.zeros(len(ids), bool)]
+        return np.array([main, *sorted(others, key=np.ndarray.tobytes)])  # whatever their names
+
+    def _table(self, name: str, ids: pd.Index) -> pd.DataFrame:
         frozen = self.subject.retrievals.table(name).set_index("doc_id")
-        return frozen[["relevant", "used"]].reindex(self.ids, fill_value=False)
+        return frozen[["relevant", "used"]].reindex(ids, fill_value=False)
 
-    def is_beyond(self, *names: str) -> bool:
-        """Whether one of these retrievals may be for a later meaning than this audit's."""
-        return self.is_outdated and bool(set(names) & set(self.frozen_later))
+    def flags(self, name: str) -> pd.DataFrame:
+        """By id, whether a retrieval has the document as ``relevant``, and ``used`` its label."""
+        return self._table(name, self.ids)
 
-    def scoring(self, *names: str) -> tuple[Audit | None, list[np.ndarray]]:
-        """The audit as it may score these retrievals, and what each retrieved.
+    def retrieved(self, name: str) -> np.ndarray:
+        """What a retrieval has. A subject without a learner has what it was audited for."""
+        if name == LEARNER and name not in self._listed.index:
+            return self.sample.retrieved[0]
+        return self.flags(name)["relevant"].to_numpy(bool)
 
-        A document whose label one of them used is known, and no evidence about the others. If one
-        used this audit's own answers, there is no audit to score it with.
+    def is_beyond(self, name: str) -> bool:
+        """Whether this retrieval may be for a later meaning than this audit's."""
+        return self.is_outdated and name in self.frozen_later
+
+    @cached_property
+    def _standing(self) -> pd.DataFrame:
+        return self.subject.standing_under(self._meaning)
+
+    def _used(self, name: str) -> np.ndarray:
+        """The unknown documents whose labels it used. One of an earlier meaning is a prediction."""
+        if name == LEARNER and name not in self._listed.index:
+            return np.zeros(len(self.ids), bool)
+        used = self.flags(name)["used"].to_numpy(bool)
+        return used & ~self.sample.known & self.ids.isin(self._standing["doc_id"])
+
+    def can_score(self, name: str) -> bool:
+        """Not if the retrieval is for another meaning, or used this audit's own answers."""
+        used = self._used(name) & self.sample.drawn & self.sample.read
+        trained = self.ids.isin(for_training(self._standing)["doc_id"])
+        earlier = self.subject.log.standing([self.subject.number], superseded=True)
+        trained |= self.ids.isin(earlier.loc[earlier["meaning"] < self._meaning, "doc_id"])
+        return not (self.is_beyond(name) or (used & ~trained).any())
+
+    def later_labels(self, *names: str) -> np.ndarray:
+        """The labels from after the draw that these retrievals used, as 1, 0 or NaN."""
+        used = np.any([self._used(name) for name in names], axis=0) & ~self.sample.drawn
+        labels = tally(self._standing)["label"].reindex(self.ids).to_numpy(float)
+        return np.where(used, labels, np.nan)
+
+    def scoring(self, *names: str, by: Sequence[terms.Term] = ()) -> Draws:
+        """The draws that score these retrievals, perhaps within the groups of further terms.
+
+        What a retrieval from after the draw says is one more term. A later label that it used is
+        known, and is no evidence about other documents.
         """
-        flags = [self._flags(name) for name in names]
-        used = np.any([one["used"] for one in flags], axis=0) & ~self._taught_under_earlier_meaning
-        retrieved = [one["relevant"].to_numpy(bool) for one in flags]
-        if self.is_beyond(*names) or (used & self._only_answered_here).any():
-            return None, retrieved
-        return self.audit.with_known(used & ~np.isnan(self.audit.labels)), retrieved
-
-    def estimates(self) -> pd.DataFrame:
-        """``retrieval``, ``measure``, ``estimate``, ``low`` and ``high``."""
-        relevant, rows = count_relevant(self.audit), []
-        for name in self.subject.retrievals.names():
-            audit, (retrieved,) = self.scoring(name)
-            scores = score_retrieval(audit, retrieved) if audit else _UNSCORED
-            rows += [(name, k, *v) for k, v in (scores | {"relevant": relevant}).items()]
-        return self.table(rows, "retrieval", "measure")
-
-    def differences(self) -> pd.DataFrame:
-        """``first`` less ``second``, for each pair of retrievals and each ``measure``."""
-        rows = []
-        for pair in combinations(self.subject.retrievals.names(), 2):
-            audit, retrieved = self.scoring(*pair)
-            if audit:
-                rows += [(*pair, k, *v) for k, v in score_difference(audit, *retrieved).items()]
-        return self.table(rows, "first", "second", "measure")
-
-    def table(self, rows: list[Any], *names: str) -> pd.DataFrame:
-        """Rows that end in an `Interval`. Until half is answered, an estimate would be a guess."""
-        table = pd.DataFrame(rows, columns=[*names, *Interval._fields])
-        return table.assign(estimate=np.nan) if self.mostly_open else table
-
-    def main_retrieval(self) -> np.ndarray:
-        """What the learner retrieves, or else the first of the other retrievals."""
-        for name in self.subject.retrievals.names():
-            return self._flags(name)["relevant"].to_numpy(bool)
-        return np.zeros(len(self.ids), bool)
-
-    def missed(self, retrieval: str) -> pd.DataFrame:
-        """The relevant documents that were drawn, and that the retrieval lacks."""
-        retrieved = self._flags(retrieval)["relevant"]
-        return self.subject.documents.show(self.found[~retrieved[self.found].to_numpy(bool)])
-
-    @cached_property
-    def readings(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's numbers of relevant and of irrelevant readings."""
-        counts = self._votes[["relevant", "irrelevant"]].reindex(self.ids, fill_value=0)
-        return counts["relevant"].to_numpy(int), counts["irrelevant"].to_numpy(int)
-
-    @cached_property
-    def due(self) -> np.ndarray:
-        """Whether each document is due another reading."""
-        # Only those of the draw, so that a further retrieval never reopens a finished audit.
-        names = [name for name in self.subject.retrievals.names() if name not in self.frozen_later]
-        retrieved = [self._flags(name)["relevant"] for name in names]
-        # The same for every subject, so that one random share serves them all.
-        lottery = np.random.default_rng([self.subject.settings.seed, self.number])
-        due = rereading.due(
-            self.audit,
-            np.array(retrieved, bool).reshape(-1, len(self.ids)),
-            *self.readings,
-            lottery.random(len(self.ids)),
-        )
-        closed = self._votes.index[self._votes["settled"] | self._votes["undecidable"]]
-        return due & ~self.ids.isin(closed) & (not self.is_outdated)
-
-    def slips(self) -> dict[str, float]:
-        """``n_reread``, ``n_due``, and the probability that one reading is wrong."""
-        n_reread = int((self.audit.drawn & (sum(self.readings) > 1)).sum())
-        rate = rereading.slip_rate(self.audit, *self.readings)
-        return {"n_reread": n_reread, "n_due": int(self.due.sum()), **rate._asdict()}
+        draws = self.draws
+        if not all(map(self.can_score, names)):
+            return Draws.unknown(self.sample)
+        if draws.are_known and not np.isnan(later := self.later_labels(*names)).all():
+            draws = Draws.of(self.sample.with_known(later))
+        new = [flags for flags in map(self.retrieved, names) if not draws.tell_apart(flags)]
+        if not (new or by):
+            return draws
+        return draws.given([*by, *(terms.flag(flags & ~draws.sample.known) for flags in new)])
 
     def unattested(self) -> int:
         """The number of its documents with a label that came in bulk from an unknown source."""
         doc_ids = self._standing.loc[~self._standing["attested"], "doc_id"]
-        return int((self.ids.isin(doc_ids) & self.audit.seen).sum())
+        return int((self.ids.isin(doc_ids) & self.sample.read).sum())
+
+
+def best_sample(subject: Subject, latest: int | None = None) -> AuditSample:
+    """The subject's latest audit, unless an earlier one of that meaning has come further."""
+    meanings = subject.audits.meanings(subject.number)
+    best = AuditSample.of(subject, latest or max(meanings))
+    for number in sorted((n for n in meanings if n < best.number), reverse=True):
+        if best.progress[0] == Progress.CHECKED or meanings[number] != meanings[best.number]:
+            break
+        if (earlier := AuditSample.of(subject, number)).progress[0] > best.progress[0]:
+            best = earlier
+    return best

@@ -200,9 +200,11 @@ def _frozen(subject: Subject) -> pd.DataFrame:
 def _design(subject: Subject) -> pd.DataFrame:
     tables = {}
     for number in subject.audits.numbers(subject.number):
-        sample = AuditSample(subject, number)
+        sample = AuditSample.of(subject, number)
         design = export.audit_design(sample).rename_axis("doc_id").reset_index()
-        tables[number] = design.assign(drawn=sample.audit.drawn, probability=sample.audit.chance)
+        tables[number] = design.assign(
+            drawn=sample.sample.drawn, probability=sample.sample.probability
+        )
     return _under("audit", tables)
 
 

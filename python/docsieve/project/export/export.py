@@ -12,7 +12,7 @@ from docsieve.project.audit.notes import latest_samples, with_notes
 from docsieve.project.audit.sample import AuditSample
 from docsieve.project.export.inputs import is_earlier_export
 from docsieve.project.state.subject import Subject, Subjects
-from docsieve.stats.audit.intervals import KNOWN
+from docsieve.stats.audit.sample import inclusion_probabilities
 
 
 def export_table(
@@ -76,17 +76,16 @@ def _columns(subject: Subject, retrieval: str, sample: AuditSample | None) -> di
 
 
 def audit_design(sample: AuditSample) -> pd.DataFrame:
-    """By id: ``audit_label``, ``inclusion_probability`` and ``stratum``."""
-    audit = sample.audit
-    labels = pd.Series(audit.labels, sample.ids).where(audit.seen)
-    strata = pd.Series(audit.strata + 1, sample.ids, "Int64").mask(audit.strata == KNOWN)
-    return pd.DataFrame(
-        {
-            "audit_label": labels.astype("boolean"),
-            "inclusion_probability": sample.inclusion_probability,
-            "stratum": strata,
-        }
-    )
+    """By id: ``audit_label``, ``inclusion_probability``, ``stratum`` and ``check_probability``."""
+    arrays, checks = sample.sample, sample.readings.checks.set_index("doc_id")
+    checked = checks["probability_alone" if sample.standard.kind == "coder" else "probability"]
+    columns = {
+        "audit_label": pd.array(arrays.answer, "boolean"),
+        "inclusion_probability": inclusion_probabilities(arrays.strata, arrays.drawn),
+        "stratum": pd.Series(arrays.strata + 1, sample.ids, "Int64").mask(arrays.known),
+        "check_probability": checked.reindex(sample.ids).astype(float),
+    }
+    return pd.DataFrame(columns, sample.ids)
 
 
 def export(

@@ -13,10 +13,10 @@ from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.audit.groups import checked_contrast
 from docsieve.project.labelling.coding import Coding
 from docsieve.project.retrieval.retrievals import FOR_RECALL
-from docsieve.project.state.subject import Subject, Subjects
+from docsieve.project.state.subject import Subjects
 
 # Such a column still has its selection bias, so the report goes on without its prevalence.
-_NOT_GROUPS = {"ambiguous_dates", "too_many_groups", "too_many_periods"}
+_NOT_GROUPS = {"ambiguous_dates", "too_many_periods"}
 # Such a retrieval still has its prevalence, and the notes say why it has no selection bias.
 _UNSCORABLE = {"later_meaning", "used_audit"}
 
@@ -93,16 +93,15 @@ def reported_tables(subjects: Subjects, asked: Asked) -> dict[str, pd.DataFrame]
     parts = defaultdict(list)
     for subject in subjects:
         with watched(watcher := Watcher()):
-            for name, table in _tables(subject, asked):
+            for name, table in _tables(Subjects([subject], subjects.every), asked):
                 parts[name].append(_headed(table, subject=subject.name))
         for note in dict.fromkeys(watcher.notes):
             say(subjects.about(subject, note) if isinstance(note, Message) else note)
     return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
 
 
-def _tables(subject: Subject, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]]:
-    alone = Subjects([subject], [subject])
-    coding = Coding(alone)
+def _tables(alone: Subjects, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]]:
+    subject, coding = alone.first, Coding(alone)
     yield "labelling", pd.DataFrame([coding.counts()])
     yield "agreement", pd.DataFrame([coding.agreement()])
     methods = subject.retrievals.listed().set_index("name")["method"]
@@ -121,7 +120,7 @@ def _tables(subject: Subject, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]
         yield "estimates", _headed(audit.estimate(notes=False), audit=audit.number)
     if not audits:
         return
-    latest = audits[-1]
+    latest = Audit(lambda: alone, None)
     yield "differences", latest.differences()
     yield "slips", latest.slips()
     if asked.retrieval not in methods:

@@ -102,7 +102,8 @@ class Coding:
         if entries["doc_id"].nunique() < _BULK:
             return True
         asked = [*self._log.handed_out(), *self._subjects.first.audits.items()["doc_id"]]
-        return bool((entries["doc_id"].isin(asked) & (entries["coder"] != "")).all())
+        was_asked = entries["doc_id"].isin(asked) & (entries["coder"] != "")
+        return bool((was_asked | (entries["rereading"] > 0)).all())
 
     def undo(self, coder: str, doc_id: str | None) -> list[str]:
         """Withdraw the coder's last action, and return its documents."""

@@ -177,7 +177,8 @@ class ReviewDesk(Desk):
 
 def _task_of(standing: pd.DataFrame) -> pd.Series:
     """An answer at the audit has rows for training too, about subjects that it was known for."""
-    at_audit = standing["audit"].notna().groupby(standing["action"]).transform("any")
+    at_audit = standing["audit"].notna() | (standing["rereading"] > 0)
+    at_audit = at_audit.groupby(standing["action"]).transform("any")
     tasks = pd.Series("train", standing.index).mask(at_audit, "audit")
     tasks = tasks.mask(standing["kind"] == "settle", "settle")
     return tasks.mask(standing["shown_by"] == CHOSEN, "review")

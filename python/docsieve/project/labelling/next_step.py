@@ -19,14 +19,18 @@ def next_step(subjects: Subjects) -> Message:
     if audit.counts()["n_unanswered"]:
         return Message("Answer the audit.", "Go on with {audit_batch()}.", kind="audit_batch")
     if audit.n_due():
-        cause = "Some of the audit's answers are due another reading."
+        adjudicator = audit.standard()["adjudicator"]
+        cause = f"A sample of the answers is due a check{adjudicator and f' by {adjudicator}'}."
         return Message(cause, "Go on with {reread_batch()}.", kind="reread_batch")
-    return Message(
-        "The audit is finished.",
+    remedy = (
         "See what was missed with {estimate()}, get your finding with {prevalence()}, and take the "
-        "documents with {export()}.",
-        kind="estimate",
+        "documents with {export()}."
     )
+    if audit.standard()["kind"] != "coder":
+        return Message("The audit is finished.", remedy, kind="estimate")
+    offer = "A second person can, with {reread_batch()} under their own {coder=}."
+    cause = "The audit is finished, but nobody has checked its only coder."
+    return Message(cause, f"{offer} {remedy}", kind="estimate")
 
 
 def _before_an_audit(subject: Subject) -> Message | None:

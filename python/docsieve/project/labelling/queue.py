@@ -1,12 +1,10 @@
 """Which documents a coder gets next: for training, for an audit, and to read again."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from docsieve.messages import Message
-from docsieve.progress import say
 from docsieve.project.state.labels import first_readings, for_training, in_overlap
 from docsieve.project.state.subject import Subjects
 from docsieve.stats.labelling.sharing import expected_gain, interleave
@@ -53,26 +51,16 @@ class Queue:
             self._log.hand_out(self._coder, due.tolist(), "audit")
         return self._documents.show(due.tolist(), self._coder)
 
-    def for_rereading(
-        self, audit: int, due: Collection[str], n: int | None, alone: bool
-    ) -> pd.DataFrame:
-        """The due documents that this coder should read, those read longest ago first.
-
-        That leaves time to forget an answer, and the audit's random order mixes the reasons.
-        """
+    def for_rereading(self, due: Sequence[str], n: int | None) -> pd.DataFrame:
+        """The due documents, those that this coder read longest ago first, to be forgotten."""
         standing = self._subjects.standing()
-        readings = standing[standing["doc_id"].isin(list(due))]
-        ids = readings.drop_duplicates("doc_id", keep="last")["doc_id"]
-        if self._coder and not alone:
-            coders = set(standing.loc[standing["audit"] == audit, "coder"]) - {""}
-            readers = readings.groupby("doc_id")["coder"].agg(set)
-            for_others = [self._coder in readers[i] and bool(coders - readers[i]) for i in ids]
-            if ids.size and all(for_others):
-                say(_left_to_others(len(ids)))
-            ids = ids[~np.array(for_others, bool)]
-        batch = ids.tolist()[: n and int(n)]
+        own = standing[standing["coder"].isin([self._coder, ""]) | (not self._coder)]
+        last_read = pd.Series(own.index, own["doc_id"]).groupby(level=0).max()
+        order = last_read.reindex(due, fill_value=-1).sort_values(kind="stable")
+        batch = order.index.tolist()[: n and int(n)]
         shown = self._documents.show(batch, self._coder)
-        shown.attrs["rereading"] = self._log.ask_again(self._coder, batch)
+        if batch:
+            shown.attrs["rereading"] = self._log.ask_again(self._coder, batch)
         return shown
 
     def _second_opinions(self, standing: pd.DataFrame) -> list[str]:
@@ -81,11 +69,3 @@ class Queue:
         once = readings.drop_duplicates("doc_id", keep=False)
         ids = once.loc[(once["coder"] != self._coder) & bool(self._coder), "doc_id"]
         return ids[in_overlap(ids, self._settings.overlap, self._settings.seed)].tolist()
-
-
-def _left_to_others(n_documents: int) -> Message:
-    return Message(
-        f"You have read the {n_documents:,} documents that are due, and another coder has not.",
-        "If no one else can read them, ask with {alone=True}.",
-        kind="left_to_others",
-    )

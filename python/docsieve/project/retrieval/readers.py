@@ -9,12 +9,12 @@ from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.methods.runs import require_both_classes
 from docsieve.progress import say
-from docsieve.project.audit.audit import Audit
+from docsieve.project.audit.audit import blind_documents
 from docsieve.project.retrieval import retrievals
 from docsieve.project.retrieval.predictions import read_predictions
 from docsieve.project.retrieval.retrievals import BARE_QUERY, EXTERNAL, LEARNER
 from docsieve.project.state.subject import Subject, Subjects
-from docsieve.stats.audit.design import inclusion_probabilities
+from docsieve.stats.audit.sample import inclusion_probabilities
 
 READER = "reader"  # the method of a retrieval by a model that docsieve asked
 
@@ -161,9 +161,7 @@ def disagreements(subject: Subject, reader: str | None) -> pd.DataFrame:
 def _beside_labels(subject: Subject) -> pd.DataFrame:
     """The answers with the coders' ``label``. An audit stays blind until it is finished."""
     labels = subject.present_labels()
-    for number in subject.audits.numbers(subject.number):
-        if not Audit(lambda: Subjects([subject], [subject]), number).is_finished():
-            labels = labels[~labels.index.isin(subject.audits.items(number)["doc_id"])]
+    labels = labels[~labels.index.isin(blind_documents(Subjects([subject], [subject])))]
     answers = subject.predictions.table()
     answers = answers[answers["doc_id"].isin(labels.index)]
     return answers.assign(label=labels[answers["doc_id"]].to_numpy(bool))

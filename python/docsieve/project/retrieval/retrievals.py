@@ -1,6 +1,6 @@
 """Running any method over a project's documents, and freezing what it retrieves."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -185,11 +185,10 @@ def _change(subject: Subject, retrieval: Any) -> str | None:
     if retrieval.method == FOR_RECALL or not (about["use_labels"] or about["n_labels"]):
         return None
     used, training = table["relevant"][table["used"]], subject.firm_labels(with_audit=False)
-    today = subject.firm_labels(with_audit=True).reindex(used.index)
+    today = training.combine_first(subject.firm_labels(with_audit=True)).reindex(used.index)
     if today.isna().any() or not training.index.isin(used.index).all():
         return "labels"
-    as_used = training.combine_first(today)[used.index].astype(bool)
-    return "labels" if about["use_labels"] and (as_used != used).any() else None
+    return "labels" if about["use_labels"] and (today.astype(bool) != used).any() else None
 
 
 def _query(subject: Subject) -> str | None:
@@ -222,6 +221,29 @@ def freeze_for_audit(subject: Subject) -> None:
         freeze(subject, LEARNER, LEARNER, labels, {}, use_labels=True, keep_earlier=True)
     if _query(subject) and _is_due(subject, BARE_QUERY, "keywords"):
         freeze(subject, "keywords", BARE_QUERY, labels, {}, use_labels=False, keep_earlier=True)
+
+
+def extend_for_audit(subject: Subject, names: Collection[str]) -> None:
+    """Let the learners and bare queries among these retrievals cover the documents added since.
+
+    Their earlier documents stay as they were frozen, so an audit's answers there still score them.
+    """
+    labels = subject.firm_labels(with_audit=False)
+    for row in subject.retrievals.listed().itertuples():
+        if row.name not in names:
+            continue
+        if row.method == LEARNER and can_learn(subject):
+            loop = subject.loop(labels)
+            now = _table(subject, loop.scores(), loop.margins() > 0, labels)
+        elif row.name.startswith(BARE_QUERY) and _query(subject):
+            run = build(subject, "keywords", {}).run(
+                subject.documents, np.arange(0), np.zeros(0, bool)
+            )
+            now = _table(subject, run.scores, run.retrieved, labels[:0])
+        else:
+            continue
+        earlier = subject.retrievals.table(row.name)
+        subject.retrievals.extend(row.name, pd.concat([earlier, now[len(earlier) :]]))
 
 
 def saved_model(subjects: Subjects, name: str) -> dict[str, Any] | None:

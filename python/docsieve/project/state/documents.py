@@ -28,6 +28,13 @@ class Documents:
     def index(self) -> Index:
         return Index(Tokens.from_texts(self.texts))
 
+    @cached_property
+    def has_text(self) -> np.ndarray:
+        """For each document. One without is outside every audit and share."""
+        filled = np.ones(len(self.ids), bool)
+        filled[self.texts.empty_rows()] = False
+        return filled
+
     def table(self) -> pd.DataFrame:
         """``doc_id``, ``text`` and the metadata, all read into memory."""
         return self.store.documents().head(len(self.ids))

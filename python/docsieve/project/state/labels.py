@@ -10,8 +10,8 @@ def tally(standing: pd.DataFrame) -> pd.DataFrame:
     """By document, in the order first labelled, its readings and its label.
 
     ``relevant`` and ``irrelevant`` count the readings. ``label`` is 1, 0 or NaN: the settlement if
-    it is ``settled``, else the majority if it was ``reread``, else what the coders agree on. It is
-    ``undecidable`` by further readings once someone who reread it was unsure.
+    it is ``settled``, else an adjudicator's ruling, else the majority if it was ``reread``, else
+    what the coders agree on. It is ``undecidable`` once someone who reread it was unsure.
     """
     coded, reread = standing["kind"] == "label", standing["rereading"] > 0
     readings = {
@@ -26,8 +26,9 @@ def tally(standing: pd.DataFrame) -> pd.DataFrame:
     yes, no = votes["relevant"], votes["irrelevant"]
     decided = (yes != no) & (votes["reread"] | (yes * no == 0))
     label = (yes > no).astype(float).where(decided)
-    settled = standing[~coded].set_index("doc_id")["label"]
-    label[settled.index] = (settled == "relevant").astype(float).mask(settled == "unsure")
+    for final in (standing["is_ruling"] & (standing["label"] != "unsure"), ~coded):
+        given = standing[final].drop_duplicates("doc_id", keep="last").set_index("doc_id")["label"]
+        label[given.index] = (given == "relevant").astype(float).mask(given == "unsure")
     return votes.assign(label=label)
 
 
@@ -45,13 +46,13 @@ def disputed(standing: pd.DataFrame) -> pd.Index:
 
 
 def first_readings(standing: pd.DataFrame) -> pd.DataFrame:
-    """The labels but for rereadings, which are chosen for being surprising."""
+    """The labels but for rereadings, which are not drawn with equal probabilities."""
     return standing[standing["rereading"] == 0]
 
 
 def for_training(standing: pd.DataFrame) -> pd.DataFrame:
-    """The labels that were not given in an audit."""
-    return standing[standing["audit"].isna()]
+    """The labels that were given neither in an audit nor in its check."""
+    return standing[standing["audit"].isna() & (standing["rereading"] == 0)]
 
 
 def in_overlap(doc_ids: pd.Series, share: float, seed: int) -> np.ndarray:

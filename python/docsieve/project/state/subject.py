@@ -47,6 +47,7 @@ class Subject:
         self.log, self.audits = LabelLog(study), AuditStore(study)
         self.retrievals = RetrievalStore(study, number)
         self.predictions = PredictionStore(study, number)
+        self.kept_audits: dict[int, Any] = {}  # by number, for `AuditSample.of`
         self._loops: dict[_Embedding, _Kept] = {}
 
     @property

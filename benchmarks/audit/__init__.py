@@ -1,0 +1,1 @@
+"""What audits and findings are worth, beside coding at random."""

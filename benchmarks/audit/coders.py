@@ -1,0 +1,69 @@
+"""Recall, precision and the number relevant when coders err, and the selection for a chosen recall.
+
+python -m benchmarks.audit.coders [--audits 67] [NAME ...]
+python -m benchmarks.audit.coders --slips 0 0.02 0.05 [NAME ...]
+
+The first has people's single answers for the training labels and the audit, and checks them with
+an adjudicator who answers as all coders' majority, or with the majority of up to five. The second
+has one simulated coder, who reverses that share of all their readings at random.
+"""
+
+import numpy as np
+
+from benchmarks import tasks
+from benchmarks.audit import trials
+from benchmarks.audit.learners import trained
+from benchmarks.audit.subjects import CHOOSING, REALLY_CODED, REPORTING, load
+from docsieve.stats.audit.draws import Draws
+from docsieve.stats.audit.measures import number_relevant, scores
+from docsieve.stats.audit.recall_curve import Shortfall, cutoff_for_recall, selected
+
+TARGET = 0.8
+
+
+def scoring(
+    name: str, standard: str, slips: float, seed: int, random: np.random.Generator
+) -> trials.Rows:
+    subject, learner = load(name), trained(name, seed, slips)
+    truth = subject.documents["truth"].to_numpy()
+    sample, n_checks = trials.audit(subject, learner, random, standard, slips)
+    draws = Draws.of(sample)
+    figures = scores(draws, learner.learner) | {"relevant": number_relevant(draws)}
+    true = {
+        "recall": learner.learner[truth].mean(),
+        "precision": truth[learner.learner].mean(),
+        "relevant": truth.sum(),
+    }
+    row = {"checks": n_checks}
+    for measure, value in true.items():
+        scale = value if measure == "relevant" else 1
+        figure = {end: own / scale for end, own in figures[measure].interval().items()}
+        row |= {
+            f"{measure} {key}": own for key, own in trials.judged(figure, value / scale).items()
+        }
+    cutoff = cutoff_for_recall(draws, learner.label, TARGET)
+    row |= {"chosen": 0.0, "reached": np.nan}
+    if not isinstance(cutoff, Shortfall):
+        recall = selected(sample.score, learner.label, cutoff)[truth].mean()
+        row |= {"chosen": 1.0, "reached": float(recall >= TARGET)}
+    yield row
+
+
+def main() -> None:
+    parser = trials.parser(__doc__, [], 67)
+    parser.add_argument("--slips", type=float, nargs="+", default=tasks.sized([], [0.02]))
+    options = parser.parse_args()
+    names = options.names or ([*CHOOSING, *REPORTING] if options.slips else REALLY_CODED)
+    coders = [("coder", slips) for slips in options.slips]
+    for standard, slips in coders or [("adjudicator", 0.0), ("majority", 0.0)]:
+        cells = [{"name": name, "standard": standard, "slips": slips} for name in names]
+        rows = trials.run(scoring, cells, options).drop(columns=["standard", "slips", "seed"])
+        who = (
+            f"one simulated coder with {slips:.0%} slips" if coders else f"real coders, {standard}"
+        )
+        trials.show(who, rows.groupby("name", sort=False).mean())
+        print(f"A recall of {TARGET} is reached by {rows['reached'].mean():.3f} of the selections.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""The subjects of the audit's benchmarks, each with its true labels, groups and people's readings.
+
+Those in `CHOOSING` settled the model's constants, and those in `REPORTING` had no say in them.
+All but the toy are read from DOCSIEVE_DATA, whose README credits their coders.
+"""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from benchmarks import tasks
+
+CHOOSING = [
+    *["agendas:Health", "agendas:Environment", "agendas:Immigration", "agendas:Transportation"],
+    *["reuters:crude", "reuters:ship", "manifestos:Immigration", "police:ARREST"],
+]
+REPORTING = [
+    *["agendas:Defence", "agendas:Education", "agendas:Energy", "agendas:Agriculture"],
+    *["reuters:grain", "reuters:interest", "sbic:disabled", tasks.SOCIAL],
+]
+HALVES = dict.fromkeys(CHOOSING, "choosing") | dict.fromkeys(REPORTING, "reporting")
+REALLY_CODED = [
+    *["crowd:immigration", "populism:elite", "populism:centr", "populism:left", "populism:right"]
+]
+SECOND_THEME, SECOND_LANGUAGE = "theme:Environment", "language:Immigration"
+
+_KEYWORDS = {
+    "agendas:Health": "nhs, health, hospital*",
+    "agendas:Environment": "environment*, pollution, climate",
+    "agendas:Immigration": "immigra*, asylum, migrant*",
+    "agendas:Transportation": "transport, rail*, road*",
+    "agendas:Defence": "defence, nato, armed",
+    "agendas:Education": "school*, education, teacher*",
+    "agendas:Energy": "energy, coal, electricity",
+    "agendas:Agriculture": "farm*, agricultur*, food",
+    "crowd:immigration": "immigration, asylum, immigrants",
+    "populism:elite": "elite*, regierung, versag*",
+    "populism:centr": "volk, bürger*, steuerzahler*",
+    "populism:left": "konzern*, reiche*, profit*",
+    "populism:right": "migrant*, islam*, altparteien",
+    SECOND_THEME: "environment*, pollution, climate",
+    SECOND_LANGUAGE: "immigra*, asylum, migrant*",
+}
+
+
+class Subject(NamedTuple):
+    """``documents`` has ``text``, ``truth`` and ``group``. ``readings`` has a ``row`` of those,
+    a ``coder`` and an ``answer``, where people's single answers are known."""
+
+    documents: pd.DataFrame
+    keywords: str
+    readings: pd.DataFrame | None = None
+    encoder: str = "none"
+
+
+@cache
+def load(name: str) -> Subject:
+    """The subject named ``dataset:topic``. Short English texts get the default encoder."""
+    dataset, topic = name.split(":")
+    if dataset in ("crowd", "populism"):
+        return _really_coded(name)
+    if dataset in _FROM_AGENDAS:
+        return Subject(_FROM_AGENDAS[dataset](topic), _KEYWORDS[name], encoder="auto")
+    frame = tasks.load(name).to_pandas()
+    documents = pd.DataFrame(
+        {"text": frame["text"], "truth": frame["label"].astype(bool), "group": _groups(name, frame)}
+    )
+    encoder = "auto" if dataset in ("manifestos", "sbic") else "none"
+    return Subject(documents, tasks.keywords(name), encoder=encoder)
+
+
+def _groups(name: str, frame: pd.DataFrame) -> pd.Series:
+    if "date" in frame:
+        period = "M" if name.startswith("reuters") else "W"
+        return pd.to_datetime(frame["date"]).dt.to_period(period).dt.start_time
+    if name == tasks.SOCIAL or name == tasks.TOY:
+        return pd.to_datetime(frame["year"].astype(int).astype(str))
+    return frame["party" if "party" in frame else "source"]
+
+
+def _table(*path: str) -> pd.DataFrame:
+    return pd.read_csv(Path(os.environ["DOCSIEVE_DATA"], *path))
+
+
+def _agendas(topic: str) -> pd.DataFrame:
+    frame = _table("agendas", "sentences.csv.gz")
+    years = pd.to_datetime(frame["year"].astype(str))
+    return frame.assign(truth=frame["topic"].str.startswith(topic), group=years)
+
+
+def _with_second_theme(topic: str) -> pd.DataFrame:
+    """In 1997 alone, the subject takes in transport, of which the keywords say nothing."""
+    frame = _agendas(topic)
+    second = (frame["year"] == 1997) & (frame["topic"] == "Transportation")
+    frame = frame[second | (frame["topic"] != "Transportation")]
+    return frame.assign(truth=frame["truth"] | second, is_blind=frame["year"] == 1997)
+
+
+def _with_second_language(topic: str) -> pd.DataFrame:
+    """A further group is German, and relevant where most coders saw right-wing populism."""
+    german = _really_coded("populism:right").documents.head(2500)
+    english = _agendas(topic).astype({"group": str})
+    return pd.concat([english.assign(is_blind=False), german.assign(group="German", is_blind=True)])
+
+
+_FROM_AGENDAS = {
+    "agendas": _agendas,
+    "theme": _with_second_theme,
+    "language": _with_second_language,
+}
+
+
+def _really_coded(name: str) -> Subject:
+    """The truth is what more than half of a sentence's readings say."""
+    dataset, topic = name.split(":")
+    stem = "immigration" if dataset == "crowd" else dataset
+    sentences = _table("coders", f"{stem}_sentences.csv.gz")
+    given = _table("coders", f"{stem}_readings.csv.gz").drop_duplicates(["doc_id", "coder"])
+    rows = pd.Index(sentences["doc_id"]).get_indexer(given["doc_id"])
+    readings = pd.DataFrame({"row": rows, "coder": given["coder"], "answer": given[topic] == 1})
+    truth = readings.groupby("row")["answer"].mean() > 0.5
+    groups = sentences.get("party", "all")
+    documents = pd.DataFrame({"text": sentences["text"], "truth": truth, "group": groups})
+    return Subject(documents, _KEYWORDS[name], readings)

@@ -1,0 +1,139 @@
+"""The check of an audit: which first readings are read again, and by whom."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from docsieve.project.audit.readings import Standard, count_answers
+from docsieve.project.audit.sample import AuditSample, Progress
+from docsieve.project.state.subject import Subject, Subjects
+from docsieve.stats.audit.checking import check_size, draw_check, importance, readings_due
+from docsieve.store.audits import CHECK_COLUMNS
+
+
+class Checks:
+    """The checks of an audit's waves. One is planned as soon as its wave is answered.
+
+    Attributes
+    ----------
+    samples : for each of the project's subjects that the audit covers, since they share a check.
+    """
+
+    def __init__(self, subjects: Subjects, number: int) -> None:
+        self._subjects, self._number = subjects, number
+        covered = [one for one in subjects.every if number in one.audits.numbers(one.number)]
+        self.samples = {subject: AuditSample.of(subject, number) for subject in covered}
+        self._planned = _plan([one for one in self.samples.values() if not one.is_outdated], number)
+
+    def _open_samples(self) -> list[AuditSample]:
+        chosen = (self.samples[one] for one in self._subjects if one in self.samples)
+        return [sample for sample in chosen if not sample.is_outdated]
+
+    def save(self) -> None:
+        """Store the planned checks, before any of their documents is handed out."""
+        if len(self._planned):
+            self._subjects.first.audits.save_checks(self._number, self._planned)
+
+    def drawn(self, subject: Subject, standard: Standard | None = None) -> pd.Series:
+        """By id, in random order, the probability with which each document to check was drawn."""
+        sample = self.samples[subject]
+        planned = self._planned[self._planned["subject"] == subject.number]
+        checks = _joined([sample.readings.checks, planned]).set_index("doc_id")
+        is_alone = (standard or sample.standard).kind == "coder"
+        return checks["probability_alone" if is_alone else "probability"].dropna().astype(float)
+
+    def _readings_due(self, sample: AuditSample, standard: Standard) -> pd.Series:
+        ids = self.drawn(sample.subject, standard).index
+        if standard.adjudicator:
+            return pd.Series(1, ids[~ids.isin(sample.readings.by_adjudicator().index)])
+        votes = count_answers(sample.readings.votes(standard), ids)
+        due = pd.Series(readings_due(*votes, sample.probability_of(ids), standard.panel), ids)
+        # Several first readings may agree already, and a check has not begun until one is reread.
+        due[~ids.isin(sample.readings.again["doc_id"]) & (due == 0)] = 1
+        return due[due > 0]
+
+    def due(self, subject: Subject | None = None) -> list[str]:
+        """The documents that are due a reading from anyone, for any subject or for this one."""
+        samples = [one for one in self._open_samples() if subject in (None, one.subject)]
+        each = (self._readings_due(one, one.standard).index for one in samples)
+        return list(dict.fromkeys(doc_id for ids in each for doc_id in ids))
+
+    def due_from(self, coder: str, alone: bool) -> list[str]:
+        """Those that are this coder's to read; with ``alone``, the other coders' too."""
+        due: list[str] = []
+        for sample in self._open_samples():
+            standard = sample.standard.joined_by(coder)
+            wanted = self._readings_due(sample, standard)
+            if standard.adjudicator:
+                is_theirs = coder.casefold() == standard.adjudicator.casefold()
+                due += wanted.index.tolist() if is_theirs else []
+            elif alone or not coder:
+                due += wanted.index.tolist()
+            else:
+                order = self.drawn(sample.subject, standard).index
+                due += _share_of(coder, wanted, order, sample.readings.votes(standard), standard)
+        return list(dict.fromkeys(due))
+
+    def pending(self, subject: Subject) -> pd.Index:
+        """A subject's documents that may yet be read again, and so must stay out of sight."""
+        sample = self.samples[subject]
+        if sample.is_outdated:
+            return pd.Index([])
+        waves = [wave for wave, own in enumerate(sample.progress, 1) if own == Progress.DRAWN]
+        unplanned = sample.waves.index[sample.waves.isin(waves)]
+        return unplanned.union(self._readings_due(sample, sample.standard).index)
+
+
+def _share_of(
+    coder: str, wanted: pd.Series, order: pd.Index, votes: pd.DataFrame, standard: Standard
+) -> list[str]:
+    """A document goes to those who have not read it, in turn by its place. Once all have, it is
+    for whoever has read it least."""
+    coders = standard.coders
+    n_read = np.column_stack(
+        [sum(count_answers(votes[votes["coder"] == one], wanted.index)) for one in coders]
+    )
+    turns = (order.get_indexer(wanted.index)[:, None] + np.arange(len(coders))) % len(coders)
+    keys = np.where(n_read == 0, turns, n_read * len(coders))
+    n_before = (keys < keys[:, [coders.index(coder)]]).sum(axis=1)
+    return wanted.index[n_before < wanted.to_numpy()].tolist()
+
+
+def _plan(samples: Sequence[AuditSample], number: int) -> pd.DataFrame:
+    """The checks of the waves that are answered and whose check has not begun."""
+    ready: dict[int, list[AuditSample]] = {}
+    for sample in samples:
+        for wave, progress in enumerate(sample.progress, 1):
+            if progress == Progress.ANSWERED and wave not in set(sample.readings.checks["wave"]):
+                ready.setdefault(wave, []).append(sample)
+    return _joined([_plan_wave(own, number, wave) for wave, own in sorted(ready.items())])
+
+
+def _plan_wave(samples: Sequence[AuditSample], number: int, wave: int) -> pd.DataFrame:
+    arrays = [sample.arrays(wave, first_only=True) for sample in samples]
+    ids = samples[0].first_ids(len(arrays[0]))
+    rows = [ids.isin(sample.waves.index[sample.waves == wave]) for sample in samples]
+    n_drawn = np.any([own & one.drawn for own, one in zip(rows, arrays, strict=True)], 0).sum()
+    random = np.random.default_rng([samples[0].subject.settings.seed, number, wave])
+    lottery, worth = random.random(len(ids)), importance(arrays, rows)
+    full, alone = (
+        draw_check(worth, check_size(int(n_drawn), len(samples), alone=alone), lottery)
+        for alone in (False, True)
+    )
+    drawn = pd.DataFrame({"doc_id": ids, "wave": wave, "probability_alone": alone})
+    drawn["probability"] = np.fmax(full, alone)
+    drawn = drawn.iloc[random.permutation(len(ids))].dropna(subset="probability")
+    return _joined(
+        [
+            drawn[own[drawn.index]].assign(
+                subject=sample.subject.number, last_action=sample.readings.last_action
+            )
+            for sample, own in zip(samples, rows, strict=True)
+        ]
+    )
+
+
+def _joined(checks: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    filled = [one[CHECK_COLUMNS] for one in checks if len(one)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=CHECK_COLUMNS)

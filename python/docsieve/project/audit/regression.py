@@ -1,0 +1,187 @@
+"""`Audit.regression`: from a formula and the metadata to a table of coefficients."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from docsieve.corpus.categories import categories
+from docsieve.corpus.dates import holds_dates, read_dates
+from docsieve.errors import InputError, check_choice, counted, listing
+from docsieve.messages import Message
+from docsieve.project.audit.groups import column_of, weights_of
+from docsieve.project.audit.sample import AuditSample
+from docsieve.stats.audit import terms
+from docsieve.stats.audit.draws import N_DRAWS
+from docsieve.stats.audit.measures import totals
+from docsieve.stats.audit.regression import Cases, regress
+
+RELEVANT = "relevant"
+
+_N_FITS, _N_FITS_IF_LARGE = 100, 20
+_FEW_ROWS, _MANY_ROWS = 1000, 20_000  # distinct ones
+
+
+class Formula(NamedTuple):
+    """The ``variables`` that a model uses, and how a table of them becomes its ``matrices``: the
+    outcome and the design matrix, with the table's index. R brings its own."""
+
+    variables: Sequence[str]
+    matrices: Callable[[pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
+
+    @classmethod
+    def parse(cls, text: str) -> "Formula":
+        """From formulaic's syntax, which is close to R's."""
+        import formulaic  # slow to import
+
+        def refuse(error: Exception) -> InputError:
+            reason = str(error).splitlines()[0]
+            cause = f"cannot be read: {reason}"
+            return InputError(cause, 'Write it like "relevant ~ party + year".', argument="formula")
+
+        def matrices(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+            try:
+                return tuple(parsed.get_model_matrix(table, context={}, na_action="raise"))
+            except (formulaic.errors.FormulaicError, ValueError) as error:
+                raise refuse(error) from error
+
+        try:
+            parsed = formulaic.Formula(str(text))
+        except (formulaic.errors.FormulaicError, SyntaxError) as error:
+            raise refuse(error) from error
+        if not hasattr(parsed, "lhs"):
+            raise refuse(ValueError("it has no outcome before a ~."))
+        return cls(sorted({name.root for name in parsed.required_variables}), matrices)
+
+
+def regression_table(
+    sample: AuditSample,
+    formula: Formula,
+    model: str | None,
+    cluster: str | None,
+    weights: str | None,
+    date_order: str | None,
+) -> pd.DataFrame:
+    """A row per term, as `Audit.regression` describes it."""
+    check_choice("model", model or "logit", ("logit", "linear"))
+    if RELEVANT not in formula.variables:
+        raise InputError('must use "relevant", as in "relevant ~ party".', argument="formula")
+    sample.require_answers()
+    documents, ids = sample.subject.documents, sample.ids
+    notes: list[Message] = []
+    variables = pd.DataFrame(index=ids)
+    for name in formula.variables:
+        if name != RELEVANT:
+            variables[name] = _variable(
+                column_of(documents, ids, name, "formula"), date_order, notes
+            )
+    clusters = np.zeros(len(ids), int)
+    if cluster is not None:
+        clusters = categories(column_of(documents, ids, cluster, "cluster")).codes.astype(int)
+    given = weights_of(documents, ids, weights)
+    weight = np.ones(len(ids)) if given is None else given
+    complete = variables.notna().all(axis=1).to_numpy() & (clusters >= 0) & (weight > 0)
+    if n_lacking := int((~complete).sum()):
+        cause = f"Left out, for want of a value or a weight: {counted(n_lacking, 'document')}."
+        notes.append(Message(cause, kind="incomplete", n_missing=n_lacking))
+    names, x, y = _matrices(formula, variables[complete])
+    is_binary = np.isin(y, (0, 1)).all()
+    if model == "logit" and not is_binary:
+        raise InputError("A logit needs an outcome of 0 or 1.", 'Use {model="linear"}.')
+    model = model or ("logit" if is_binary else "linear")
+
+    keys = [*(variables[name].array for name in variables), clusters, weight]
+    codes, first = terms.distinct([key[complete] for key in keys], complete.sum())
+    rows = np.full(len(ids), -1)
+    rows[complete] = codes
+    own_terms = _terms(variables, x, y, complete)
+    own_terms += [] if cluster is None else [terms.clusters(clusters + 1)]
+    own_terms += [] if given is None else [terms.trend(given)]
+    n_fits = _N_FITS if len(first) <= _MANY_ROWS else _N_FITS_IF_LARGE
+    draws = sample.draws.given(own_terms, [rows], N_DRAWS if len(first) <= _FEW_ROWS else _N_FITS)
+    by_cluster = None if cluster is None else pd.factorize(clusters[complete][first])[0]
+    if by_cluster is not None and by_cluster.max() < 1:
+        raise InputError("needs two clusters or more.", argument="cluster")
+    cases = Cases(x[:, first], y[:, first], np.bincount(codes), weight[complete][first], by_cluster)
+    fit = regress(cases, totals(draws, rows, len(first))[:, : n_fits + 1], model)
+    table = pd.DataFrame({"term": names, **fit.summary()})
+    table.attrs = {"notes": notes, "covariance": fit.covariance, "model": model, "n": len(codes)}
+    return table
+
+
+def _variable(values: pd.Series, date_order: str | None, notes: list[Message]) -> pd.Series:
+    """Numbers and flags stay. Dates become years with a fraction, and all else a factor."""
+    if pd.api.types.is_numeric_dtype(values):
+        return values
+    if not holds_dates(values):
+        return pd.Series(categories(values), values.index)
+    days = read_dates(values, date_order).first.set_axis(values.index)
+    cause = f'"{values.name}" holds dates, which count in years: 1 July 2001 is 2001.5.'
+    notes.append(Message(cause, kind="dates_as_years"))
+    return days.dt.year + (days.dt.dayofyear - 1) / (365 + days.dt.is_leap_year)
+
+
+def _matrices(
+    formula: Formula, variables: pd.DataFrame
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The terms' names, and ``x`` and ``y`` with all documents irrelevant and with all relevant."""
+    if variables.index.empty:
+        raise InputError("No document has a value for every variable of the formula.")
+    for name, values in variables.items():
+        is_factor = isinstance(values.dtype, pd.CategoricalDtype)
+        plain = values.cat.remove_unused_categories() if is_factor else np.array(values.tolist())
+        variables = variables.assign(**{str(name): plain})
+    both = [variables.assign(**{RELEVANT: answer}) for answer in (0.0, 1.0)]
+    outcome, design = formula.matrices(pd.concat(both, ignore_index=True))
+    if outcome.shape[1] > 2:
+        raise InputError("The outcome must be one column, of numbers or of two values.")
+    names = list(map(str, design.columns))
+    x = design.to_numpy(float).reshape(2, len(variables), -1)
+    y = outcome.to_numpy(float)[:, -1].reshape(2, -1)
+    if not (np.isfinite(x).all() and np.isfinite(y).all()):
+        raise InputError("The formula gives a value that is not finite, such as the log of 0.")
+    _check_rank(names, np.vstack(x))
+    return names, x, y
+
+
+def _check_rank(names: list[str], x: np.ndarray) -> None:
+    lengths = np.maximum(np.linalg.norm(x, axis=0), 1e-300)
+    own_parts = np.zeros(len(names))
+    found = np.abs(np.diag(scipy.linalg.qr(x / lengths, mode="r")[0]))
+    own_parts[: len(found)] = found
+    if aliased := [name for name, part in zip(names, own_parts, strict=True) if part < 1e-9]:
+        raise InputError(
+            f"These terms follow from the others, and cannot be estimated: {listing(aliased)}.",
+            "Take a variable out of the formula, or merge its rare values.",
+            kind="collinear",
+        )
+
+
+def _terms(
+    variables: pd.DataFrame, x: np.ndarray, y: np.ndarray, complete: np.ndarray
+) -> list[terms.Term]:
+    """The model of the answers must know all that the user's does, or it would flatten an effect.
+
+    Each factor is a set of groups, as in `Audit.prevalence`. The other columns get slopes; where
+    ``relevant`` is a predictor, so does the outcome, with whatever ``relevant`` interacts with.
+    """
+    factors = [
+        pd.factorize(values, use_na_sentinel=False)[0]
+        for _, values in variables.items()
+        if not pd.api.types.is_numeric_dtype(values) or values.nunique() <= 2
+    ]
+    own = [codes[complete] for codes in factors] or [np.zeros(complete.sum(), int)]
+
+    def is_new(column: np.ndarray) -> bool:
+        within = (np.bincount(c, column) / np.maximum(np.bincount(c), 1) for c in own)
+        return not any(np.allclose(means[c], column) for means, c in zip(within, own, strict=True))
+
+    columns = list(filter(is_new, [*x[0].T, *((x[1] - x[0]).T * y[0])]))
+    found = list(map(terms.groups, factors))
+    if columns:
+        values = np.tile(np.mean(columns, axis=1), (len(complete), 1))
+        values[complete] = np.transpose(columns)
+        found.append(terms.slopes(values))
+    return found
