@@ -87,4 +87,4 @@ def shares(
     inside = groups >= 0
     sizes = np.bincount(groups[inside], None if weights is None else weights[inside], n_groups)
     relevant = np.clip(totals(draws, groups, n_groups, weights), 0, sizes[:, None])
-    return [ratio(own, size) for own, size in zip(relevant, sizes, strict=True)]
+    return [ratio(own, size) for own, size in zip(relevant, sizes.tolist(), strict=True)]
