@@ -75,7 +75,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   function showState(late = false) {
     const last = data.previous;
-    const saved = last ? `Saved: document ${last.doc_id}, ${WORDS[last.label] ?? last.label}` : "";
+    const which = last?.label ? `: document ${last.doc_id}, ${WORDS[last.label] ?? last.label}` : "";
+    const saved = last ? `Saved${which}` : "";
     const saving = late ? "Not saved yet. Is docsieve still running?" : "Saving…";
     desk.querySelector(".status").textContent = unsent() ? saving : saved;
     for (const button of buttons) {

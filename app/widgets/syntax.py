@@ -3,6 +3,7 @@
 from docsieve.cli.syntax import ShellSyntax
 
 _CONTROLS = {
+    "at": "From this date on",
     "by": "By column",
     "alone": "Read them myself",
     "coder": "Your name",
@@ -28,13 +29,13 @@ _PAGES = {
     "Browse": ["browse", "correct"],
     "Review": ["review"],
     "Label": ["next_batch", "add_labels", "undo"],
-    "Audit": ["draw_audit", "audit_batch", "reread_batch"],
+    "Audit": ["draw_audit", "audit_batch", "reread_batch", "plan"],
     "Estimates": ["estimate", "audit", "audits"],
     "Readers": ["ask", "add_predictions"],
     "Coders": ["settle"],
     "Metadata": ["set_metadata"],
     "Export": ["retrieve", "export", "report", "archive"],
-    "Findings": ["prevalence", "contrast"],
+    "Findings": ["prevalence", "contrast", "regression", "plausible_values"],
 }
 _PAGE_OF = {call: page for page, calls in _PAGES.items() for call in calls}
 _PLACES = {call: f"the {page} page" for call, page in _PAGE_OF.items()}

@@ -35,7 +35,7 @@ class Desk:
     """One coder at one of the `TASKS`. All of that coder's windows share the desk.
 
     An answer names its document, and comes with a ``ticket`` under which it is stored only once.
-    At the audit, rereading follows the first readings and looks no different.
+    At the audit, rereading follows the first readings, and then no earlier answer is shown.
     """
 
     def __init__(self, subjects: Callable[[], Subjects], task: str, coder: str) -> None:
@@ -77,6 +77,8 @@ class Desk:
             return View(doc_id, batch.get(doc_id or "", ""), previous, passages=passages)
         if self.task == "audit":
             due = Audit(self._subjects, None).next_batch(1, coder=self.coder, alone=self.alone)
+            if previous and (due.empty or "rereading" in due.attrs):
+                previous |= {"label": "", "note": ""}  # any answer may be checked, blind
         else:
             due = Coding(subjects).disagreements()
         if due.empty:
