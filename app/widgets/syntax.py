@@ -25,7 +25,7 @@ _CONTROLS = {
 _PAGES = {
     "New project": ["Project.create"],
     "Query": ["revise", "add_subject", "read_keywords"],
-    "Codebook": ["codebook"],
+    "Codebook": ["codebook", "add_question"],
     "Browse": ["browse", "correct"],
     "Review": ["review"],
     "Label": ["next_batch", "add_labels", "undo"],

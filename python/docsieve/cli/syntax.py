@@ -16,6 +16,7 @@ COMMANDS = {
     "add_documents": "add",
     "add_labels": "label --import",
     "add_predictions": "predictions",
+    "add_question": "questions --add",
     "add_subject": "subjects --add",
     "audit": "audit --number",
     "audit_batch": "label --audit",

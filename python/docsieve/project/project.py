@@ -153,6 +153,44 @@ class Project:
         """
         self._workspace.add_subject(name, {"keywords": keywords, **settings})
 
+    def add_question(
+        self,
+        name: str,
+        answers: Sequence[str] | None = None,
+        *,
+        ordered: bool | None = None,
+        description: str | None = None,
+    ) -> None:
+        """Ask a follow-up question of each relevant document, or word such a question anew.
+
+        It starts a version of the codebook, and changes no label. Documents that were read as
+        relevant before come in random order from `Audit.batch`, once the audit is finished.
+
+        Parameters
+        ----------
+        name : str
+            Heads its column in sheets, in `labels` and in what `add_labels` is given.
+        answers : list of str
+            Two or more. ``"cannot tell"`` is always allowed too. They stay once any is given.
+        ordered : bool, optional
+            Whether the answers run from low to high. By default they do not.
+        description : str, optional
+            The question as coders are shown it, with its rules.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
+        >>> project.add_question("price", ["down", "flat", "up"], ordered=True)
+        >>> project.add_labels(pd.DataFrame({"doc_id": [1], "label": [True], "price": ["Up"]}))
+        1
+        >>> project.labels()["price"].tolist()
+        ['up']
+        """
+        given = {"answers": answers, "ordered": ordered, "description": description}
+        self._workspace.add_question(self._subjects().only(), name, given)
+
     def describe(self) -> str:
         """Count documents and labels in one line."""
         return (
@@ -294,6 +332,8 @@ class Project:
             another person's is refused. A file from `export_labels` adds what the project lacks.
             For several subjects: by id, a list of those that apply, or answers by name; or a table
             with a column for each subject, or with the columns ``subject`` and ``label``.
+            A question's answers go in a column of its name, beside a relevant label; for a
+            document that is labelled relevant already, they need none.
         coder, note : for the rows that have none of their own.
         answered_by : ``people``, to vouch for labels that come in bulk. A ``model``'s answers are
             refused: they go to `add_predictions`.

@@ -10,17 +10,33 @@ from docsieve.errors import InputError
 from docsieve.store.study import Study, now
 from docsieve.store.subjects import MEANING
 
-_INSERT = """
+QUESTIONS = "questions"  # in place of a strategy: handed out for its open questions only
+
+_AUDIT = "(SELECT max(audit) FROM audit_items WHERE doc_id = :doc_id AND subject = :subject)"
+_INSERT = f"""
     INSERT INTO labels VALUES (
-        :action, :doc_id, :label, :note,
-        (SELECT max(audit) FROM audit_items WHERE doc_id = :doc_id AND subject = :subject),
-        ifnull(
-            :shown_by,
-            (SELECT strategy FROM handed_out WHERE doc_id = :doc_id AND coder IN (:coder, ''))
-        ),
+        :action, :doc_id, :label, :note, {_AUDIT},
+        ifnull(:shown_by, (
+            SELECT strategy FROM handed_out
+            WHERE doc_id = :doc_id AND coder IN (:coder, '') AND strategy != '{QUESTIONS}'
+        )),
         :subject, :codebook, :rereading
     )
 """
+_INSERT_ANSWER = f"""
+    INSERT INTO answers
+    VALUES (:action, :subject, :doc_id, :question, :answer, {_AUDIT}, :codebook, :rereading)
+"""
+_ANSWERS = f"""
+    SELECT
+        subject, doc_id, question, answer, coder, kind, rereading, audit, action, time, codebook,
+        {MEANING.format(table="answers")} AS meaning
+    FROM answers JOIN actions USING (action)
+    WHERE action NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
+        AND subject IN (SELECT value FROM json_each(:subjects))
+    ORDER BY answers.rowid
+"""
+_READING = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
 _STANDING = f"""
     SELECT
         subject, doc_id, label, coder, note, kind, audit, shown_by, time,
@@ -70,7 +86,7 @@ class LabelLog:
         typed = coder.strip()
         return next((name for name in names["coder"] if name.casefold() == typed.casefold()), typed)
 
-    def append(self, entries: pd.DataFrame, *, attested: bool) -> None:
+    def append(self, entries: pd.DataFrame, answers: pd.DataFrame, *, attested: bool) -> None:
         """Commit all the rows or none. Each coder's rows of a kind make one action.
 
         Parameters
@@ -78,17 +94,39 @@ class LabelLog:
         entries : ``subject``, ``doc_id``, ``label``, ``note``, ``coder``, ``codebook``,
             ``rereading``, ``shown_by`` (None for the batch's strategy), and the ``kind``, which is
             ``label`` or ``settle``.
+        answers : a ``question`` and its ``answer``, in place of the label, note and strategy.
         attested : whether it is known that people gave these answers.
         """
         with self.study.transaction() as connection:
             insert = "INSERT INTO actions VALUES (NULL, ?, ?, ?, NULL, ?)"
-            whose = list(zip(entries["kind"], entries["coder"], strict=True))
-            actions = {
-                pair: connection.execute(insert, (*pair, now(), attested)).lastrowid
-                for pair in dict.fromkeys(whose)
-            }
-            rows = entries.assign(action=[actions[pair] for pair in whose])
-            connection.executemany(_INSERT, rows.to_dict("records"))
+            actions: dict[tuple[str, str], int | None] = {}
+            for statement, rows in ((_INSERT, entries), (_INSERT_ANSWER, answers)):
+                whose = list(zip(rows["kind"], rows["coder"], strict=True))
+                for pair in dict.fromkeys(whose):
+                    if pair not in actions:
+                        actions[pair] = connection.execute(
+                            insert, (*pair, now(), attested)
+                        ).lastrowid
+                rows = rows.assign(action=[actions[pair] for pair in whose])
+                connection.executemany(statement, rows.to_dict("records"))
+
+    def answers(self, subjects: Sequence[int], *, replaced: bool = False) -> pd.DataFrame:
+        """The answers to questions that were not withdrawn, in order.
+
+        One is ``replaced`` by a later answer in the same reading, or by a later label in it that
+        is not relevant.
+        """
+        answers = self.study.select(_ANSWERS, {"subjects": json.dumps(subjects)})
+        answers = answers.astype({"doc_id": "string", "answer": "string", "audit": "Int64"})
+        if replaced or answers.empty:
+            return answers
+        labels = _with_whose(self.given(subjects, answers["doc_id"].unique()))
+        denied = labels[labels["label"] != "relevant"].groupby(_READING)["action"].max()
+        answers = _with_whose(answers).drop_duplicates([*_READING, "question"], keep="last")
+        denied_at = denied.reindex(pd.MultiIndex.from_frame(answers[_READING])).to_numpy(float)
+        return (
+            answers[~(denied_at > answers["action"])].drop(columns="whose").reset_index(drop=True)
+        )
 
     def given(self, subjects: Sequence[int], doc_ids: Iterable[str]) -> pd.DataFrame:
         """Every label for these documents that was not withdrawn, the replaced ones too."""
@@ -103,18 +141,32 @@ class LabelLog:
         log = self.study.select(_HISTORY, [subject])
         return log.astype(dict.fromkeys(["audit", "undone", "action"], float))
 
-    def undo(self, subjects: Sequence[int], coder: str, doc_id: str | None = None) -> list[str]:
+    def undo(
+        self,
+        subjects: Sequence[int],
+        coder: str,
+        doc_id: str | None = None,
+        among: Iterable[int] | None = None,
+    ) -> list[str]:
         """Withdraw the coder's latest standing action on these subjects; return its documents.
 
-        With ``doc_id``, it is the latest on that document, and must be on no other.
+        With ``doc_id``, it is the latest on that document, and must be on no other. With ``among``,
+        it is the latest of those actions.
         """
         with self.study.transaction() as connection:
+            own = (f"SELECT action, coder, doc_id FROM ({one})" for one in (_STANDING, _ANSWERS))
+            named = {"subjects": json.dumps(subjects), "coder": coder, "doc_id": doc_id}
             (action,) = connection.execute(
-                f"SELECT max(action) FROM ({_STANDING}) "
-                "WHERE coder = :coder AND doc_id = ifnull(:doc_id, doc_id)",
-                {"subjects": json.dumps(subjects), "coder": coder, "doc_id": doc_id},
+                f"SELECT max(action) FROM ({' UNION ALL '.join(own)}) "
+                "WHERE coder = :coder AND doc_id = ifnull(:doc_id, doc_id) "
+                "AND (:among IS NULL OR action IN (SELECT value FROM json_each(:among)))",
+                named | {"among": None if among is None else json.dumps(list(map(int, among)))},
             ).fetchone()
-            rows = connection.execute("SELECT doc_id FROM labels WHERE action = ?", (action,))
+            rows = connection.execute(
+                "SELECT doc_id FROM labels WHERE action = :action "
+                "UNION ALL SELECT doc_id FROM answers WHERE action = :action",
+                {"action": action},
+            )
             undone = list(dict.fromkeys(row[0] for row in rows))
             if doc_id is not None and len(undone) > 1:
                 raise InputError(
@@ -154,9 +206,7 @@ class LabelLog:
             log = log.astype(
                 {"doc_id": "string", "audit": "Int64", "attested": bool, "is_ruling": bool}
             )
-            whose = log["coder"].mask(log["kind"] == "settle", "")
-            reading = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
-            readings = log.assign(whose=whose).groupby(reading, sort=False, dropna=False)
+            readings = _with_whose(log).groupby(_READING, sort=False, dropna=False)
             log["first_place"] = readings.ngroup()
             log["first_shown_by"] = readings["shown_by"].transform("first")
             log = log.drop_duplicates("first_place", keep="last")
@@ -167,8 +217,9 @@ class LabelLog:
     def hand_out(self, coder: str, doc_ids: Sequence[str], strategy: str) -> None:
         """Note a coder's current batch, in place of their last for training, or for an audit."""
         with self.study.transaction() as connection:
-            replaced = "DELETE FROM handed_out WHERE coder = ? AND (strategy = 'audit') = ?"
-            connection.execute(replaced, (coder, strategy == "audit"))
+            replaced = "DELETE FROM handed_out WHERE coder = ? AND (strategy IN (?, ?)) = ?"
+            at_audit = ("audit", QUESTIONS)
+            connection.execute(replaced, (coder, *at_audit, strategy in at_audit))
             rows = ((doc_id, coder, strategy) for doc_id in doc_ids)
             connection.executemany("INSERT OR REPLACE INTO handed_out VALUES (?, ?, ?)", rows)
 
@@ -181,6 +232,11 @@ class LabelLog:
         """The documents in anyone's current batch."""
         return self.study.select("SELECT doc_id FROM handed_out")["doc_id"].tolist()
 
+    def asked_questions(self) -> pd.DataFrame:
+        """``doc_id`` and ``coder`` of the documents that are out for their questions only."""
+        query = "SELECT doc_id, coder FROM handed_out WHERE strategy = ?"
+        return self.study.select(query, [QUESTIONS])
+
     def ask_again(self, coder: str, doc_ids: Sequence[str]) -> int:
         """Note that the coder's next answers to these make a new rereading; return its number."""
         with self.study.transaction() as connection:
@@ -190,6 +246,8 @@ class LabelLog:
             ).fetchone()
             rows = ((doc_id, coder, number) for doc_id in doc_ids)
             connection.executemany("REPLACE INTO rereadings VALUES (?, ?, ?)", rows)
+            asked = "DELETE FROM handed_out WHERE doc_id = ? AND strategy = ?"
+            connection.executemany(asked, ((doc_id, QUESTIONS) for doc_id in doc_ids))
             return int(number)
 
     def open_rereadings(self) -> pd.DataFrame:
@@ -208,3 +266,8 @@ class LabelLog:
             "WHERE coder IN (:coder, '') OR :coder = '' GROUP BY doc_id"
         )
         return self.study.select(query, {"coder": coder}).set_index("doc_id")["rereading"]
+
+
+def _with_whose(rows: pd.DataFrame) -> pd.DataFrame:
+    """A document has one settlement, whoever gave it."""
+    return rows.assign(whose=rows["coder"].mask(rows["kind"] == "settle", ""))

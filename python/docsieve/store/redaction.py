@@ -33,6 +33,7 @@ _KEPT = {
     "codebooks": "subject version time new_meaning",
     "actions": "action kind time undoes attested",
     "labels": "action label audit shown_by subject codebook rereading",
+    "answers": "action subject question answer audit codebook rereading",
     "handed_out": "strategy",
     "rereadings": "rereading",
     "retrievals": "subject name method frozen parquet",
@@ -62,7 +63,7 @@ _JSON_CELLS = {
 # In those cells numbers stay, and words only under these keys.
 _KEPT_WORDS = {
     *("keywords", "query", "description", "instructions", "strategy", "language", "passages"),
-    *("inherited", "versions", "reader", "readers", "used", "decision"),
+    *("inherited", "versions", "reader", "readers", "used", "decision", "questions"),
 }
 _MODEL_NAMES = ("encoder", "model")  # unless they are paths
 _NO_WORDS = re.compile(r"None|True|False|auto|-?\d+(\.\d+)?(e[+-]?\d+)?")

@@ -209,6 +209,16 @@ _STEPS = [
             probability_alone REAL,
             UNIQUE (audit, subject, doc_id)
         )""",
+        """CREATE TABLE answers (
+            action INTEGER NOT NULL REFERENCES actions,
+            subject INTEGER NOT NULL REFERENCES subjects,
+            doc_id TEXT NOT NULL REFERENCES documents (doc_id),
+            question TEXT NOT NULL,
+            answer TEXT NOT NULL,
+            audit INTEGER REFERENCES audits,
+            codebook INTEGER NOT NULL,
+            rereading INTEGER NOT NULL
+        )""",
         """CREATE INDEX empty_documents ON documents (position)
             WHERE trim(text, char(9, 10, 13, 32, 160)) = ''
         """,

@@ -55,6 +55,13 @@ class SubjectStore:
             if _codebook(after) != _codebook(before) or (new_meaning and after != before):
                 _insert_codebook(connection, subject, after, new_meaning)
 
+    def set_question(self, subject: int, question: Mapping[str, Any]) -> None:
+        """Start a version of the codebook with this question, in place of any of its ``name``."""
+        with self.study.transaction() as connection:
+            entries = _latest_entries(connection, subject)
+            questions = {one["name"]: one for one in [*entries.get("questions", []), question]}
+            _insert_codebook(connection, subject, entries, False, list(questions.values()))
+
     def codebooks(self, subject: int) -> pd.DataFrame:
         """``version``, ``time``, ``entries`` and ``new_meaning``, from the first version on."""
         query = "SELECT * FROM codebooks WHERE subject = ? ORDER BY version"
@@ -77,8 +84,14 @@ def insert_subject(connection: sqlite3.Connection, name: str, settings: Mapping[
     _insert_codebook(connection, subject, settings)
 
 
-def _codebook(settings: Mapping[str, Any]) -> str:
-    return json.dumps({name: settings[name] for name in IN_CODEBOOK})
+def _codebook(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: settings[name] for name in IN_CODEBOOK}
+
+
+def _latest_entries(connection: sqlite3.Connection, subject: int) -> dict[str, Any]:
+    query = "SELECT entries FROM codebooks WHERE subject = ? ORDER BY version DESC LIMIT 1"
+    latest = connection.execute(query, [subject]).fetchone()
+    return from_json(latest[0]) if latest else {}
 
 
 def _insert_codebook(
@@ -86,9 +99,13 @@ def _insert_codebook(
     subject: int,
     settings: Mapping[str, Any],
     new_meaning: bool | None = None,
+    questions: Sequence[Mapping[str, Any]] = (),
 ) -> None:
+    """Without ``questions``, those of the version before stay."""
+    questions = questions or _latest_entries(connection, subject).get("questions", [])
+    entries = _codebook(settings) | ({"questions": questions} if questions else {})
     version = f"ifnull({CODEBOOK_VERSION}, 0) + 1"
     connection.execute(
         f"INSERT INTO codebooks VALUES (:subject, {version}, :time, :entries, :new)",
-        {"subject": subject, "time": now(), "entries": _codebook(settings), "new": new_meaning},
+        {"subject": subject, "time": now(), "entries": json.dumps(entries), "new": new_meaning},
     )

@@ -129,9 +129,16 @@ class Audit:
     def batch(self, n: int | None = None, *, coder: str = "") -> pd.DataFrame:
         """The documents that are unanswered, or due a second opinion from this coder.
 
-        With ``n``, named coders get different ones.
+        With ``n``, named coders get different ones. After the check come the relevant documents
+        with open ``questions``, which that column names, and which need no label.
         """
-        return Queue(self._subjects(), coder).for_audit(self._drawn(), self._unanswered(), n)
+        subjects = self._subjects()
+        queue = Queue(subjects, coder)
+        batch = queue.for_audit(self._drawn(), self._unanswered(), n)
+        if len(batch) or not subjects.questions or blind_documents(subjects):
+            return batch
+        would_check = self._checks().due_from(subjects.first.log.known_as(coder), alone=False)
+        return batch if would_check else queue.for_questions(n)
 
     def reread_batch(
         self, n: int | None = None, *, coder: str = "", alone: bool = False

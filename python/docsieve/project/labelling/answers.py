@@ -18,6 +18,7 @@ from docsieve.progress import say
 from docsieve.project.export.inputs import note_input
 from docsieve.project.labelling.matching import as_table, cells, matched_ids, say_unread
 from docsieve.project.labelling.sheets import read_keys
+from docsieve.project.state.questions import CANNOT_TELL
 from docsieve.project.state.settings import NONE
 from docsieve.project.state.subject import Subject, Subjects
 
@@ -40,7 +41,8 @@ class Submission(NamedTuple):
     Attributes
     ----------
     entries : ``subject``, ``doc_id``, ``label``, ``note``, ``coder``, ``kind``, ``codebook``,
-        ``shown_by``, ``time`` and ``has_key`` of each answer, and any ``rereading`` that it names.
+        ``shown_by``, ``time``, ``row`` and ``has_key`` of each answer, any ``rereading`` that it
+        names, and its ``answers`` to questions by name. One with only those has no label.
     is_sheet : whether it is a file or has a sheet's keys, and so may be anyone's.
     is_export : whether it is rows of a label log.
     """
@@ -67,7 +69,20 @@ def read_submission(
     rows = pd.DataFrame({name: cells(table, column) for name, column in own.items()})
     rows["doc_id"] = matched_ids(table, source, id, subjects.first.documents)
 
-    by_subject, answer_columns = _by_subject(table, source, subjects, label, is_log)
+    asked = {name: find_optional_column(table, column_key(name)) for name in subjects.questions}
+    asked = {name: column for name, column in asked.items() if column is not None}
+    others = table.drop(columns=list(asked.values()))
+    may_label = [label, *subjects.names.values(), NONE]
+    if asked and all(find_optional_column(table, column_key(one)) is None for one in may_label):
+        by_subject, answer_columns = pd.DataFrame(index=table.index), []
+    else:
+        by_subject, answer_columns = _by_subject(others, source, subjects, label, is_log)
+    by_subject = by_subject.reindex(columns=list(subjects.names)).astype(object)
+    replies = {
+        one.number: _to_questions(table, source, one, asked, by_subject[one.number])
+        for one in subjects
+    }
+    is_given = by_subject.notna() | pd.DataFrame(replies).astype(bool)
     if len(only_noted := rows.index[(rows["note"] != "") & by_subject.isna().all(axis=1)]):
         cause = (
             f"Row {listing(only_noted)} of {source} has a note but no label, so it is not stored."
@@ -81,22 +96,48 @@ def read_submission(
         rows.assign(
             subject=one.number,
             label=by_subject[one.number],
-            codebook=_versions(table[by_subject[one.number].notna()], source, one, is_export),
-        )
+            answers=replies[one.number],
+            codebook=_versions(table[is_given[one.number]], source, one, is_export),
+        )[is_given[one.number]]
         for one in subjects
-        if one.number in by_subject
     )
     entries = entries.assign(row=entries.index).set_axis(table.index.get_indexer(entries.index))
-    entries = entries.dropna(subset="label").sort_index(kind="stable").reset_index(drop=True)
+    entries = entries.sort_index(kind="stable").reset_index(drop=True)
     entries = _one_per_reading(entries.astype({"codebook": int}), source)
 
     read = [find_column(table, source, "id", id), *own.values(), *answer_columns]
+    read += [*asked.values(), "questions"] if subjects.questions else []
     read += [*_OF_EXPORT, "codebook"] if is_log else []
     say_unread(table, source, read, "Remarks go in a column note, and names in a column coder.")
     is_sheet = isinstance(answers, str | Path) or bool(rows["has_key"].any())
     if is_sheet and entries.empty:
         say(Message(f"{source} has no answers.", "Fill it in and save it first.", "no_answers"))
     return Submission(entries, source, is_sheet, is_export)
+
+
+def _to_questions(
+    table: pd.DataFrame, source: str, subject: Subject, columns: dict[str, Any], labels: pd.Series
+) -> pd.Series:
+    """For each row, its answers to the subject's questions, by name."""
+    questions = [one for one in subject.codebook.questions.values() if one.name in columns]
+    parsed = {one.name: one.parse(table[columns[one.name]], source) for one in questions}
+    answers = pd.DataFrame(parsed, table.index)
+    is_firm = answers.fillna(CANNOT_TELL).ne(CANNOT_TELL).any(axis=1)
+    if len(denied := table.index[is_firm & (labels == "irrelevant")]):
+        raise InputError(
+            f"Nothing was stored: row {listing(denied)} of {source} answers a question about a "
+            "document that it calls not relevant.",
+            "Mend the label, or take the answer away.",
+            kind="answers_without_label",
+        )
+    if len(unsure := table.index[is_firm & (labels == "unsure")]):
+        cause = f"Row {listing(unsure)} of {source} is unsure, so only its label is stored."
+        say(Message(cause, "Questions are asked of relevant documents.", "answers_without_label"))
+    by_row: dict[Any, dict[str, str]] = {row: {} for row in table.index}
+    for name, own in answers[labels.isna() | (labels == "relevant")].items():
+        for row, answer in own.dropna().items():
+            by_row[row][str(name)] = answer
+    return pd.Series(list(by_row.values()), table.index, object)
 
 
 def _rereadings(rows: pd.DataFrame, keys: pd.DataFrame, of_batch: int | None) -> pd.Series:
@@ -132,7 +173,7 @@ def _versions(table: pd.DataFrame, source: str, subject: Subject, is_export: boo
 def _one_per_reading(entries: pd.DataFrame, source: str) -> pd.DataFrame:
     """Refuse rows that contradict each other, and take those that repeat each other as one."""
     reading = ["subject", "doc_id", entries["coder"].str.casefold(), "kind", "rereading"]
-    readings = entries.groupby(reading, dropna=False)
+    readings = entries.groupby([*reading, entries["label"].isna()], dropna=False)
     contradicts = readings["label"].transform("nunique") > 1
     if contradicts.any():
         raise InputError(
@@ -141,12 +182,27 @@ def _one_per_reading(entries: pd.DataFrame, source: str) -> pd.DataFrame:
             "Keep one row for each document and coder, with the names in a column coder.",
         )
     if (repeats := readings.cumcount() > 0).any():
+        entries = entries.assign(answers=_joined_answers(entries, readings.ngroup(), source))
         rows = listing(entries["row"][repeats].unique())
         cause = f"Row {rows} of {source} repeats an earlier row's answer, which counts once."
         say(Message(cause, "If several people answered, name them in a column coder.", "repeats"))
         notes = readings["note"].transform(lambda own: "; ".join(own[own != ""].unique()))
         entries = entries.assign(note=notes)[~repeats]
-    return entries.drop(columns="row")
+    return entries
+
+
+def _joined_answers(entries: pd.DataFrame, readings: pd.Series, source: str) -> pd.Series:
+    """For each entry, the answers to questions from all the rows of its reading."""
+    joined: dict[int, dict[str, str]] = {}
+    for reading, answers in zip(readings, entries["answers"], strict=True):
+        earlier = joined.setdefault(reading, {})
+        if any(earlier.setdefault(name, answer) != answer for name, answer in answers.items()):
+            raise InputError(
+                f"Nothing was stored: rows {listing(entries['row'][readings == reading])} of "
+                f"{source} give a document more than one answer to a question.",
+                "Keep one row for each document and coder, with the names in a column coder.",
+            )
+    return readings.map(joined)
 
 
 def _by_subject(

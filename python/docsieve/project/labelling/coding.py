@@ -1,5 +1,6 @@
 """The coders' work: storing and withdrawing labels, and how far they agree."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from docsieve.errors import InputError, check_choice, listing
 from docsieve.messages import Message
 from docsieve.progress import say
-from docsieve.project.labelling import merging
+from docsieve.project.labelling import follow_ups, merging
 from docsieve.project.labelling.answers import Answers, Submission, read_submission
 from docsieve.project.state.codebook import late_answers
 from docsieve.project.state.labels import disputed, first_readings, tally
@@ -67,18 +68,29 @@ class Coding:
 
     def _store(self, given: Submission, coder: str, answered_by: str | None) -> int:
         entries = given.entries.assign(coder=self._known_names(given.entries["coder"]))
-        entries["rereading"] = merging.rereadings(entries, self._subjects)
+        if not given.is_export:
+            entries = follow_ups.without_new_readings(entries, self._subjects, given.source)
+        late = entries[entries["label"].isna() & entries["answers"].astype(bool)]
+        entries = entries.dropna(subset="label")
+        entries = entries.assign(rereading=merging.rereadings(entries, self._subjects))
+        if given.is_export:
+            late = late.assign(rereading=late["rereading"].fillna(0))
+        else:
+            late = follow_ups.with_earlier_readings(late, entries, self._subjects, given.source)
+        answers = follow_ups.one_by_one(entries, late)
         entries["shown_by"] = entries["shown_by"].astype(object).replace({"": None})
         entries = merging.beside_earlier(entries, self._subjects)
         notes: list[Message] = []
         named = "" if coder == IMPORTED else coder
         if given.is_export:
             entries, notes = merging.not_yet_here(entries, vouched=answered_by is not None)
+            answers = follow_ups.not_yet_here(answers, self._subjects)
         else:
             merging.check_whose(entries, given.source, named, given.is_sheet)
         attested = answered_by is not None or self._plainly_by_people(entries)
-        self._log.append(entries, attested=attested)
-        for note in [*notes, *merging.replacements(entries, given.is_sheet)]:
+        self._log.append(entries, answers, attested=attested)
+        notes += merging.replacements(entries, given.is_sheet)
+        for note in [*notes, *follow_ups.left_open(entries, self._subjects)]:
             say(note)
         if not attested:
             say(unattested(entries["doc_id"].nunique()))
@@ -90,7 +102,7 @@ class Coding:
             versions = entries.loc[entries["subject"] == subject.number, "codebook"]
             if n_earlier := int((versions < subject.codebook.meaning_since).sum()):
                 say(self._subjects.about(subject, late_answers(n_earlier)))
-        return len(entries)
+        return follow_ups.n_readings(entries, answers)
 
     def _known_names(self, coders: pd.Series) -> pd.Series:
         typed = coders.groupby(coders.str.casefold()).transform("first")
@@ -105,9 +117,10 @@ class Coding:
         was_asked = entries["doc_id"].isin(asked) & (entries["coder"] != "")
         return bool((was_asked | (entries["rereading"] > 0)).all())
 
-    def undo(self, coder: str, doc_id: str | None) -> list[str]:
-        """Withdraw the coder's last action, and return its documents."""
-        undone = self._log.undo(list(self._subjects.names), self._log.known_as(coder), doc_id)
+    def undo(self, coder: str, doc_id: str | None, among: Iterable[int] | None = None) -> list[str]:
+        """Withdraw the coder's last action, or last ``among`` these, and return its documents."""
+        numbers = list(self._subjects.names)
+        undone = self._log.undo(numbers, self._log.known_as(coder), doc_id, among)
         if not undone:
             coders = listing(f'"{name}"' for name in self._subjects.standing()["coder"].unique())
             raise InputError(
@@ -119,8 +132,8 @@ class Coding:
 
     def standing(self) -> pd.DataFrame:
         """The standing labels, in words, in the order given."""
-        standing = self._subjects.standing()
-        table = standing[[*_COLUMNS, "rereading", "codebook"]]
+        standing = follow_ups.beside_labels(self._subjects.standing(), self._subjects)
+        table = standing[[*_COLUMNS, "rereading", "codebook", *self._subjects.questions]]
         if self._subjects.several:
             table.insert(0, "subject", standing["subject"].map(self._subjects.names))
         return table

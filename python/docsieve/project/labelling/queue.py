@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from docsieve.project.labelling.follow_ups import open_questions
 from docsieve.project.state.labels import first_readings, for_training, in_overlap
 from docsieve.project.state.subject import Subjects
 from docsieve.stats.labelling.sharing import expected_gain, interleave
+from docsieve.store.labels import QUESTIONS
 
 
 class Queue:
@@ -50,6 +52,18 @@ class Queue:
             due = (free if len(free) else due).head(int(n))
             self._log.hand_out(self._coder, due.tolist(), "audit")
         return self._documents.show(due.tolist(), self._coder)
+
+    def for_questions(self, n: int | None) -> pd.DataFrame:
+        """The relevant documents with open ``questions``, in their random order."""
+        due = open_questions(self._subjects)
+        if n is not None:
+            free = due[~due.index.isin(self._log.with_others(self._coder))]
+            due = (free if len(free) else due).head(int(n))
+        batch = self._documents.show(due.index.tolist(), self._coder)
+        if len(due):
+            self._log.hand_out(self._coder, due.index.tolist(), QUESTIONS)
+            batch["questions"] = due.map(", ".join).to_numpy()
+        return batch
 
     def for_rereading(self, due: Sequence[str], n: int | None) -> pd.DataFrame:
         """The due documents, those that this coder read longest ago first, to be forgotten."""

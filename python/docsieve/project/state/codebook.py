@@ -1,12 +1,14 @@
 """A subject's codebook: what coders go by, in versions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from docsieve.messages import Message
+from docsieve.project.state.questions import Question
 from docsieve.store.subjects import SubjectStore
 
 
@@ -19,6 +21,7 @@ class Version(NamedTuple):
     instructions : the rules for doubtful cases.
     examples : texts that are relevant.
     new_meaning : whether it changes what counts as relevant; None until the user has said.
+    questions : what is asked of a relevant document.
     """
 
     version: int
@@ -27,9 +30,10 @@ class Version(NamedTuple):
     instructions: str
     examples: list[str]
     new_meaning: bool | None
+    questions: Sequence[Question] = ()
 
     def parts(self) -> dict[str, str]:
-        """The parts that are filled in, by their headings."""
+        """The parts on what is relevant that are filled in, by their headings."""
         parts = {
             "Definition": self.description,
             "Rules": self.instructions,
@@ -38,7 +42,7 @@ class Version(NamedTuple):
         return {heading: text for heading, text in parts.items() if text.strip()}
 
     def as_text(self) -> str:
-        """All of it, under headings."""
+        """Those parts, under headings."""
         return "\n\n".join(f"{heading}:\n{text}" for heading, text in self.parts().items())
 
 
@@ -57,6 +61,17 @@ class Codebook:
     def as_text(self) -> str:
         """The latest version, under headings."""
         return self.latest.as_text()
+
+    @property
+    def questions(self) -> dict[str, Question]:
+        """The follow-up questions by name, in the order added."""
+        return {question.name: question for question in self.latest.questions}
+
+    @property
+    def last_change(self) -> Version:
+        """The latest version that did more than add or reword a question."""
+        changes = [new for old, new in pairwise(self.versions) if new.questions == old.questions]
+        return changes[-1] if changes else self.versions[0]
 
     @property
     def meaning_since(self) -> int:
@@ -86,6 +101,9 @@ class Codebook:
         """A row per version, with the number of these labels that were given under it."""
         table = pd.DataFrame(self.versions).astype({"new_meaning": "boolean"})
         table["examples"] = table["examples"].map("\n".join)
+        questions = table.pop("questions")
+        if self.questions:
+            table["questions"] = ["\n".join(map(Question.as_text, own)) for own in questions]
         n_labels = standing["codebook"].value_counts()
         return table.assign(n_labels=n_labels.reindex(table["version"], fill_value=0).to_numpy())
 
@@ -100,6 +118,7 @@ def _version(row: dict[Any, Any]) -> Version:
         entries["instructions"],
         [examples] if isinstance(examples, str) else examples,
         None if pd.isna(said) else bool(said),
+        [Question(**question) for question in entries.get("questions", ())],
     )
 
 

@@ -1,6 +1,7 @@
 """From one subject's rows of the log to one label per document."""
 
 import hashlib
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -57,5 +58,10 @@ def for_training(standing: pd.DataFrame) -> pd.DataFrame:
 
 def in_overlap(doc_ids: pd.Series, share: float, seed: int) -> np.ndarray:
     """Whether each document is among the ``share`` that a second coder labels too."""
+    return lottery(doc_ids, seed) < share
+
+
+def lottery(doc_ids: Iterable[str], seed: int | str) -> np.ndarray:
+    """For each document a uniform random number, which no other document bears on."""
     draws = [hashlib.sha256(f"{seed} {doc_id}".encode()).digest()[:4] for doc_id in doc_ids]
-    return np.array([int.from_bytes(draw) / 2**32 < share for draw in draws], bool)
+    return np.array([int.from_bytes(draw) / 2**32 for draw in draws], float)

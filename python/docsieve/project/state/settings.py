@@ -20,6 +20,11 @@ FIRST_SUBJECT = "main"  # the name of a project's subject where the user gave no
 NONE = "none"  # the answer that no subject applies
 
 _SHEET_COLUMNS = ("doc_id", "text", "label", "note", "coder", "key", "kind", "subject", NONE)
+# The columns that stand beside a question's, in batches, labels and predictions.
+_BESIDE_QUESTIONS = (
+    *("questions", "audit", "shown_by", "time", "rereading", "codebook", "action", "meaning"),
+    *("reason", "doubt", "labelled_by", "score", "reader", "draw", "annotator", "rater"),
+)
 
 
 class ProjectSettings(BaseModel):
@@ -90,21 +95,36 @@ def first_subjects(subjects: Any, own: Mapping[str, Any]) -> dict[str, dict[str,
     return checked
 
 
-def subject_name(name: Any, taken: Iterable[str]) -> str:
+def subject_name(name: Any, subjects: Iterable[str], questions: Iterable[str] = ()) -> str:
     """A name that is new, and that can head a column of a sheet and stand in a list."""
+    return _new_name("subject", name, {"subject": subjects, "question": questions})
+
+
+def question_name(
+    name: Any, subjects: Iterable[str], questions: Iterable[str], metadata: Iterable[str]
+) -> str:
+    """As `subject_name`, for a column that stands beside the metadata too."""
+    taken = {"subject": subjects, "question": questions, "column of metadata": metadata}
+    return _new_name("question", name, taken, _BESIDE_QUESTIONS)
+
+
+def _new_name(
+    kind: str, name: Any, taken: Mapping[str, Iterable[str]], reserved: Iterable[str] = ()
+) -> str:
     if not isinstance(name, str) or not re.fullmatch(
         r"\w([\w /&.'()-]{0,58}[\w.)])?", name.strip()
     ):
         raise InputError(
-            f'A subject cannot be called "{name}".',
+            f'A {kind} cannot be called "{name}".',
             "Use up to 60 letters, digits, spaces and hyphens, and no comma.",
         )
     key = column_key(name)
-    if key in map(column_key, taken):
-        raise InputError(f'There is a subject called "{name}" already.', "Choose another name.")
-    if key in map(column_key, [*_SHEET_COLUMNS, *ANSWER_WORDS]):
+    for other, names in taken.items():
+        if key in map(column_key, names):
+            raise InputError(f'There is a {other} called "{name}" already.', "Choose another name.")
+    if key in map(column_key, [*_SHEET_COLUMNS, *ANSWER_WORDS, *reserved]):
         raise InputError(
-            f'A subject cannot be called "{name}", since coding sheets use that word.',
+            f'A {kind} cannot be called "{name}", since coding sheets use that word.',
             "Choose another name.",
         )
     return name.strip()

@@ -16,6 +16,7 @@ from docsieve.methods.query.stored import project_query
 from docsieve.project.state.codebook import Codebook
 from docsieve.project.state.documents import Documents
 from docsieve.project.state.labels import for_training, tally
+from docsieve.project.state.questions import Question
 from docsieve.project.state.settings import Settings
 from docsieve.store.audits import AuditStore
 from docsieve.store.labels import LabelLog
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 _Embedding = Literal["all", "shortlist"]
 _OF_LEARNER = {"keywords", "description", "examples", "encoder", "passages", "omega", "language"}
+
+_OF_ANSWER = ["doc_id", "answer", "coder", "kind", "rereading", "audit", "action", "meaning"]
 
 
 class _Kept(NamedTuple):
@@ -67,6 +70,25 @@ class Subject:
         """Its rows of one meaning of the codebook. An audit goes by no others."""
         standing = self.log.standing([self.number], superseded=True)
         return standing[standing["meaning"] == meaning]
+
+    def question(self, name: object) -> Question:
+        """Its question of this name, in any letter case."""
+        questions = self.codebook.questions
+        for question in questions.values():
+            if column_key(question.name) == column_key(name):
+                return question
+        raise InputError(
+            f'There is no question "{name}". There are: {listing(questions, 30) or "none"}.',
+            "Add one with {add_question()}.",
+            kind="unknown_question",
+            name=str(name),
+        )
+
+    def answers(self, question: str) -> pd.DataFrame:
+        """The standing answers to a question, in order, under every meaning of the codebook."""
+        answers = self.log.answers([self.number])
+        own = answers[answers["question"] == self.question(question).name]
+        return own[_OF_ANSWER].reset_index(drop=True)
 
     def audits_of_this_meaning(self) -> list[int]:
         """Its audits that were drawn since the codebook's meaning last changed."""
@@ -200,6 +222,11 @@ class Subjects:
     def names(self) -> dict[int, str]:
         """The names by number."""
         return {subject.number: subject.name for subject in self}
+
+    @property
+    def questions(self) -> dict[str, Question]:
+        """All their questions by name, which no two in a project share."""
+        return {name: one for subject in self for name, one in subject.codebook.questions.items()}
 
     def named(self, name: object) -> Subject:
         """The subject of this name, in any letter case."""

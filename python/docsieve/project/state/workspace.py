@@ -4,17 +4,20 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from docsieve.corpus.columns import column_key
 from docsieve.errors import InputError, QueryError
 from docsieve.messages import Message
 from docsieve.methods.query.stored import project_query
 from docsieve.progress import say
 from docsieve.project.state.codebook import meaning_changed, meaning_question
 from docsieve.project.state.documents import Documents
+from docsieve.project.state.questions import worded_anew
 from docsieve.project.state.settings import (
     ProjectSettings,
     Settings,
     SubjectSettings,
     project_settings,
+    question_name,
     subject_name,
     subject_settings,
 )
@@ -65,8 +68,21 @@ class Workspace:
 
     def add_subject(self, name: str, settings: Mapping[str, Any]) -> None:
         """Add a subject, for which every document is unanswered."""
-        name = subject_name(name, self.subjects().names.values())
+        every = self.subjects()
+        name = subject_name(name, every.names.values(), every.questions)
         self._stored_subjects.add(name, subject_settings(settings))
+
+    def add_question(self, subject: Subject, name: str, given: Mapping[str, Any]) -> None:
+        """Add a question, or word the subject's question of that name anew."""
+        own = {column_key(one.name): one for one in subject.codebook.questions.values()}
+        if earlier := own.get(column_key(name)):
+            name = earlier.name
+        else:
+            every, metadata = self.subjects(), self.store.metadata().columns.drop("doc_id")
+            name = question_name(name, every.names.values(), every.questions, metadata)
+        is_answered = earlier is not None and len(subject.answers(name)) > 0
+        if (question := worded_anew(name, earlier, given, is_answered)) != earlier:
+            self._stored_subjects.set_question(subject.number, question._asdict())
 
     def revise(self, subjects: Subjects, given: Mapping[str, Any]) -> None:
         """Change the settings, or the ``name``, that are not None; none unless all are valid.
@@ -88,7 +104,7 @@ class Workspace:
         if "name" in changes:
             others = self.subjects().names
             del others[subjects.first.number]
-            name = subject_name(changes["name"], others.values())
+            name = subject_name(changes["name"], others.values(), self.subjects().questions)
             self._stored_subjects.rename(subjects.first.number, name)
         self.store.revise({name: checked[name] for name in shared})
         for subject in subjects:
@@ -111,21 +127,20 @@ class Workspace:
             return
         # The call that made the latest version, repeated with the answer that it lacked.
         is_repeated = not is_new and before > 1 and bool(set(changes) & set(IN_CODEBOOK))
-        if is_repeated and codebook.latest.new_meaning is None:
-            self._stored_subjects.set_new_meaning(subject.number, [before], new_meaning)
+        if is_repeated and (last := codebook.last_change).new_meaning is None and last.version > 1:
+            self._stored_subjects.set_new_meaning(subject.number, [last.version], new_meaning)
         if new_meaning:
-            is_recorded = (is_new or is_repeated) and subject.codebook.latest.new_meaning
+            is_recorded = (is_new or is_repeated) and subject.codebook.last_change.new_meaning
             _say_new_meaning(subjects, subject, bool(is_recorded))
 
     def _answer(self, subjects: Subjects, new_meaning: bool) -> None:
         """Answer the open questions; if there is none, correct what was said of the last change."""
         versions = {one: one.codebook.undecided(one.standing()) for one in subjects}
         if not any(versions.values()):
-            if any(one.codebook.latest.new_meaning for one in subjects):
+            if any(one.codebook.last_change.new_meaning for one in subjects):
                 subjects.only()
-            versions = {
-                one: [v.version for v in one.codebook.versions[1:][-1:]] for one in subjects
-            }
+            last = {one: one.codebook.last_change.version for one in subjects}
+            versions = {one: [version] if version > 1 else [] for one, version in last.items()}
         for subject, own in versions.items():
             self._stored_subjects.set_new_meaning(subject.number, own, new_meaning)
             if new_meaning:
