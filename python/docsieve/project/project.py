@@ -18,7 +18,7 @@ from docsieve.project.audit.audit import Audit, audit_numbers, list_audits
 from docsieve.project.audit.recall import retrieve_for_recall
 from docsieve.project.export import export
 from docsieve.project.export.archive import Columns, write_archive
-from docsieve.project.export.reported import Asked
+from docsieve.project.export.reported import Asked, By
 from docsieve.project.labelling import sheets
 from docsieve.project.labelling.answers import Answers
 from docsieve.project.labelling.coding import IMPORTED, Coding, check_source
@@ -733,12 +733,15 @@ class Project:
     def archive(
         self,
         path: str | Path,
-        by: str | Sequence[str] = (),
+        by: By = (),
         retrieval: str = "learner",
         *,
         period: str | None = None,
         date_order: str | None = None,
         contrast: Mapping[str, Any] | None = None,
+        weights: str | None = None,
+        interval: str = "model",
+        regression: str | Mapping[str, Any] | None = None,
         texts: bool = True,
         columns: Columns = None,
     ) -> Path:
@@ -746,11 +749,12 @@ class Project:
 
         Parameters
         ----------
-        by, retrieval, period, date_order, contrast : the figures, as `report` takes them.
+        by, retrieval, period, date_order, contrast, weights, interval, regression : the figures,
+            as `report` takes them.
         texts : False leaves out the texts, coders' notes, the codebook's examples and the models.
             Ids and coders' names become numbers, with a key in ``NAME-key.csv`` beside the archive.
         columns : without texts, the metadata to keep besides what the figures use. ``doc_id`` keeps
             the ids, and ``coder`` the coders' names.
         """
-        asked = Asked.of(by, retrieval, period, date_order, contrast)
+        asked = Asked.of(by, retrieval, period, date_order, contrast, weights, interval, regression)
         return write_archive(self._subjects(), path, asked, texts, columns)

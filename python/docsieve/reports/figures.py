@@ -30,6 +30,7 @@ from docsieve.reports.comparison.topic_figures import (
 from docsieve.reports.project.audit_figures import (
     audit_intervals,
     bias_by_group,
+    coefficients,
     readers_side_by_side,
     recall_curve,
 )
@@ -42,6 +43,7 @@ __all__ = [
     "audit_intervals",
     "beside_published",
     "bias_by_group",
+    "coefficients",
     "data",
     "expansion_lines",
     "f1_by_labels",

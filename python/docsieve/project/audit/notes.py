@@ -62,7 +62,8 @@ def with_notes(
 ) -> pd.DataFrame:
     """Show the `notes` and the result's ``own``, and keep them with its table.
 
-    They are its ``attrs["notes"]``, and their `caveats` its ``attrs["caveats"]``.
+    They are its ``attrs["notes"]``, and their `caveats` its ``attrs["caveats"]``. A table about
+    one subject has no column for it, and so has its name in ``attrs["subject"]``.
     """
     listed = [*notes(subjects, samples), *filter(None, own)]
     said = _said.get()
@@ -72,6 +73,8 @@ def with_notes(
     if said is not None:
         said.update(listed)
     table.attrs = {"notes": listed, "caveats": caveats(listed, retrieval)}
+    if not subjects.several:
+        table.attrs["subject"] = subjects.first.name
     return table
 
 

@@ -33,12 +33,12 @@ from docsieve.store.versions import installed_versions
 
 Columns = str | Sequence[str] | None
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 FIGURES = "figures"
 
 # The libraries that recomputing a figure goes through.
-_REQUIRED = ["numpy", "scipy", "pandas", "pyarrow", "babel", "scikit-learn"]
+_REQUIRED = ["numpy", "scipy", "pandas", "pyarrow", "babel", "scikit-learn", "formulaic"]
 
 
 class Kept(NamedTuple):

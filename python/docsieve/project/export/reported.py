@@ -2,19 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from docsieve.corpus.columns import find_column
+from docsieve.corpus.dates import holds_dates
 from docsieve.errors import InputError
 from docsieve.messages import Message
 from docsieve.progress import Watcher, say, watched
 from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.audit.groups import checked_contrast
+from docsieve.project.audit.regression import RELEVANT, Formula
 from docsieve.project.labelling.coding import Coding
 from docsieve.project.retrieval.retrievals import FOR_RECALL
 from docsieve.project.state.subject import Subjects
 
+By = str | Sequence[str | Sequence[str]] | None
+
+_OF_A_REGRESSION = {"formula", "model", "cluster"}
 # Such a column still has its selection bias, so the report goes on without its prevalence.
 _NOT_GROUPS = {"ambiguous_dates", "too_many_periods"}
 # Such a retrieval still has its prevalence, and the notes say why it has no selection bias.
@@ -24,63 +31,118 @@ _UNSCORABLE = {"later_meaning", "used_audit"}
 class Asked(NamedTuple):
     """The arguments of `report` that say what it is about."""
 
-    by: list[str]
-    retrieval: str
-    period: str | None
-    date_order: str | None
-    contrast: Mapping[str, Any] | None
+    by: Sequence[str | list[str]] = ()
+    retrieval: str = "learner"
+    period: str | None = None
+    date_order: str | None = None
+    contrast: Mapping[str, Any] | None = None
+    weights: str | None = None
+    interval: str = "model"
+    regression: str | Mapping[str, Any] | None = None
 
     @classmethod
-    def of(cls, by: str | Sequence[str], *others: Any) -> "Asked":
+    def of(cls, by: By = (), *others: Any, **named: Any) -> "Asked":
         """From arguments in which ``by`` may be one name."""
-        return cls([by] if isinstance(by, str) else list(by), *others)
+        listed = [by] if isinstance(by, str) else by or []
+        return cls([own if isinstance(own, str) else list(own) for own in listed], *others, **named)
+
+    @property
+    def breakdowns(self) -> list[list[str]]:
+        """The columns of each table of shares."""
+        return [[own] if isinstance(own, str) else own for own in self.by]
+
+    @property
+    def grouped(self) -> list[str]:
+        """Each column of those tables once."""
+        return list(dict.fromkeys(name for own in self.breakdowns for name in own))
+
+    @property
+    def fitted(self) -> dict[str, Any]:
+        """The arguments of `Audit.regression`, if one is asked for."""
+        if self.regression is None:
+            return {}
+        given = self.regression
+        arguments = dict(given) if isinstance(given, Mapping) else {"formula": given}
+        if not isinstance(arguments.get("formula"), str) or set(arguments) - _OF_A_REGRESSION:
+            cause = f"takes a formula as text, or formula, model and cluster; got {given!r:.200}."
+            raise InputError(cause, argument="regression")
+        return arguments
 
     @property
     def columns(self) -> list[str]:
         """The metadata that it needs."""
-        contrasted = [] if self.contrast is None else [checked_contrast(self.contrast)["by"]]
-        return [*self.by, *contrasted]
+        used = [*self.grouped, self.weights]
+        if self.contrast is not None:
+            used.append(checked_contrast(self.contrast)["by"])
+        if fitted := self.fitted:
+            variables = Formula.parse(fitted["formula"]).variables
+            used += [*(name for name in variables if name != RELEVANT), fitted.get("cluster")]
+        return [name for name in used if name is not None]
 
 
 class Findings(NamedTuple):
-    """`Audit.prevalence` and `Audit.selection_bias` by column, and `Audit.contrast`."""
+    """`Audit.prevalence` by its title, `Audit.selection_bias` by column, and the others."""
 
     prevalences: dict[str, pd.DataFrame]
     biases: dict[str, pd.DataFrame]
     contrast: pd.DataFrame | None
+    regression: pd.DataFrame | None
 
 
-def findings(audit: Audit, asked: Asked) -> Findings:
+def in_title(columns: Sequence[str]) -> str:
+    """The columns of one table of shares, to follow "by"."""
+    return " × ".join(columns) or "nothing"
+
+
+def findings(audit: Audit, metadata: pd.DataFrame, asked: Asked) -> Findings:
     """What was asked of an audit."""
-    prevalences, biases, contrast = {}, {}, None
-    for column in asked.by:
-        try:
-            biases[column] = audit.selection_bias(
-                column, asked.retrieval, period=asked.period, date_order=asked.date_order
-            )
-        except InputError as error:
-            if error.message.kind not in _UNSCORABLE:
-                raise
-        try:
-            prevalences[column] = _prevalence(audit, column, asked)
-        except InputError as error:
-            if error.message.kind not in _NOT_GROUPS:
-                raise
-            say(error.message)
+    prevalences, biases, contrast, regression = {}, {}, None, None
+    dates, weights = date_arguments(metadata, asked), asked.weights
+    shares = {"retrieval": asked.retrieval, "weights": weights, "interval": asked.interval}
+    for column in asked.grouped:
+        with _unless(_UNSCORABLE, quietly=True):
+            biases[column] = audit.selection_bias(column, asked.retrieval, **dates[column])
+    for columns in asked.breakdowns:
+        with _unless(_NOT_GROUPS):
+            own = {key: value for name in columns for key, value in dates[name].items()}
+            prevalences[in_title(columns)] = _prevalence(audit, columns, own, shares)
     if asked.contrast is not None:
         arguments = checked_contrast(asked.contrast)
         arguments["date_order"] = arguments.get("date_order") or asked.date_order
-        contrast = audit.contrast(**arguments, retrieval=asked.retrieval)
-    return Findings(prevalences, biases, contrast)
+        contrast = audit.contrast(**arguments, **shares)
+    if fitted := asked.fitted:
+        with _unless({"mostly_open"}):
+            regression = audit.regression(**fitted, weights=weights, date_order=asked.date_order)
+    return Findings(prevalences, biases, contrast, regression)
 
 
-def _prevalence(audit: Audit, column: str, asked: Asked) -> pd.DataFrame:
+def date_arguments(metadata: pd.DataFrame, asked: Asked) -> dict[str, dict[str, Any]]:
+    """By column, its ``period`` and ``date_order``. They are for those that hold dates, and only
+    if none does for the others, such as a column of years."""
+    given = {"period": asked.period, "date_order": asked.date_order}
+    found = {name: find_column(metadata, "The project", "by", name) for name in asked.grouped}
+    dated = [name for name, own in found.items() if holds_dates(metadata[own])]
+    return {name: given if name in (dated or found) else {} for name in found}
+
+
+@contextmanager
+def _unless(kinds: set[str], *, quietly: bool = False) -> Iterator[None]:
+    """Go on without a result that is refused for one of these reasons."""
     try:
-        return audit.prevalence(column, asked.period, asked.retrieval, date_order=asked.date_order)
+        yield
     except InputError as error:
-        if error.message.kind not in ("no_dates", "rough_dates"):
+        if error.message.kind not in kinds:
             raise
-    return audit.prevalence(column, retrieval=asked.retrieval)
+        if not quietly:
+            say(error.message)
+
+
+def _prevalence(
+    audit: Audit, columns: list[str], dates: dict[str, Any], shares: dict[str, Any]
+) -> pd.DataFrame:
+    with _unless({"no_dates", "rough_dates"}, quietly=True):
+        return audit.prevalence(columns, **dates, **shares)
+    return audit.prevalence(columns, **shares)
 
 
 def reported_tables(subjects: Subjects, asked: Asked) -> dict[str, pd.DataFrame]:
@@ -121,6 +183,8 @@ def _tables(alone: Subjects, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]]
     if not audits:
         return
     latest = Audit(lambda: alone, None)
+    standard = latest.standard()
+    yield "standard", pd.DataFrame([{name: standard[name] for name in ("kind", "in_words")}])
     yield "differences", latest.differences()
     yield "slips", latest.slips()
     if asked.retrieval not in methods:
@@ -128,12 +192,16 @@ def _tables(alone: Subjects, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]]
     yield "missed", latest.missed(asked.retrieval)[["doc_id"]]
     if methods[asked.retrieval] == FOR_RECALL:
         yield "recall-curve", latest.recall_curve()
-    found = findings(latest, asked)
-    for name, tables in {"prevalence": found.prevalences, "selection-bias": found.biases}.items():
-        for column, table in tables.items():
-            yield name, _headed(table.astype({"group": "string"}), by=column)
+    found = findings(latest, subject.documents.store.metadata(), asked)
+    for title, table in found.prevalences.items():
+        figures = table.loc[:, "n_documents":]  # the group names each of several columns' values
+        yield "prevalence", _headed(figures, by=title, group=table["group"].astype("string"))
+    for column, table in found.biases.items():
+        yield "selection-bias", _headed(table.astype({"group": "string"}), by=column)
     if found.contrast is not None:
         yield "contrast", found.contrast
+    if found.regression is not None:
+        yield "regression", found.regression
 
 
 def _headed(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from plotly.subplots import make_subplots
 
 from docsieve.reports.canvas import UNIT_AXIS, as_text, panels, with_data
 from docsieve.reports.palette import GREY, colour
+from docsieve.reports.project.finding_text import without_intercept
 from docsieve.reports.project.reader_tables import named_with_learner
 
 _MEASURES = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
@@ -46,6 +47,16 @@ def readers_side_by_side(rows: pd.DataFrame, *, is_contrast: bool = False) -> go
     return with_data(figure, table).update_layout(legend={"yanchor": "middle", "y": 0.5})
 
 
+def coefficients(regression: pd.DataFrame) -> go.Figure:
+    """`Audit.regression`: each coefficient but the intercept, with its 95% interval."""
+    rows = _named_by_subject(without_intercept(regression), "term")
+    unit = ", in log odds" * (regression.attrs.get("model") == "logit")
+    figure = _panels([f"Coefficient{unit}"], len(rows))
+    figure.add_trace(_intervals(rows, "term", showlegend=False))
+    figure.add_vline(0, line={"color": GREY, "dash": "dot"})
+    return with_data(figure, regression).update_xaxes(rangemode="tozero", zeroline=False)
+
+
 def _as_retrieved(rows: pd.DataFrame, names: str) -> go.Scatter:
     return go.Scatter(
         x=rows["as_retrieved"],
@@ -78,7 +89,7 @@ def _band(rows: pd.DataFrame, measure: str, showlegend: bool) -> list[go.Scatter
         y=[*rows[f"{measure}_high"], *rows[f"{measure}_low"][::-1]],
         fill="toself",
         fillcolor=shade,
-        opacity=0.2,
+        opacity=0.35,
         line_width=0,
         hoverinfo="skip",
         showlegend=False,

@@ -11,23 +11,21 @@ from docsieve.reports.canvas import as_text, panels, with_data
 from docsieve.reports.palette import GREY
 from docsieve.reports.project.finding_text import group_names
 
-_ESTIMATE, _RETRIEVED, _CONTRADICTED = "#0072B2", "#E69F00", "#D55E00"
-_BANDS = {
-    "95%, needs no model": ("low", "high", "rgba(0, 114, 178, 0.13)"),
-    "95%, by the model": ("model_low", "model_high", "rgba(0, 114, 178, 0.33)"),
-}
+_ESTIMATE, _RETRIEVED = "#1E88D2", "#E69F00"
+_BAND = "rgba(110, 170, 215, 0.42)"  # a middle tone, which shows on white and on black
+_MOST_PANELS = 24
 
 
 def prevalence_by_group(prevalence: pd.DataFrame) -> go.Figure:
     """`Audit.prevalence`: a trend for dates and numbers, else a row per group; a panel a subject.
 
-    A small group's interval may reach 100%, so the axis may end before the widest ones do,
-    which are then marked.
+    Of several columns, one of dates or numbers gives the trend, and the others its panels. A small
+    group's interval may reach 100%, so the axis may end before the widest ones do, which are then
+    marked.
     """
-    several = "subject" in prevalence
-    parts = dict(list(prevalence.groupby("subject", sort=False))) if several else {"": prevalence}
-    trend = is_trend(prevalence)
-    height = 360 if trend else 110 + 30 * len(prevalence) // len(parts)
+    parts = _parts(prevalence)
+    trend = is_trend(pd.concat(parts.values()))
+    height = (360 if len(parts) < 3 else 240) if trend else 110 + 30 * len(prevalence) // len(parts)
     figure = panels([as_text(name) for name in parts], columns=1, height=height)
     update_shares, update_groups = figure.update_xaxes, figure.update_yaxes
     if trend:
@@ -39,13 +37,33 @@ def prevalence_by_group(prevalence: pd.DataFrame) -> go.Figure:
             named = any(other.name == trace.name for other in figure.data)
             figure.add_trace(trace.update(legendgroup=trace.name, showlegend=not named), row, 1)
         update_shares(range=[-0.02 * end, end], row=row)
+        if n_unplaced := table["n_documents"].sum() - placed["n_documents"].sum():
+            title = f"Not shown: {n_unplaced:,} documents that have no place here"
+            update_groups(title=title, row=row)
     update_shares(title="Share of documents", tickformat=".1~%", showgrid=True)
-    if not trend:
+    if trend:
+        update_groups(matches="x")
+    else:
         update_groups(type="category", autorange="reversed", showgrid=False)
-    elif n_unplaced := table.loc[table["group"].isna(), "n_documents"].sum():
-        update_groups(title=f"Not shown: {n_unplaced:,} documents that have no place here", row=row)
     figure.update_layout(barmode="overlay", bargap=0.04 if trend else 0.45)
     return with_data(figure, prevalence)
+
+
+def _parts(prevalence: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each panel's rows, by its title."""
+
+    def split(table: pd.DataFrame, columns: list[str]) -> dict[str, pd.DataFrame]:
+        names = table[columns].astype("string").fillna("(missing)").to_numpy().tolist()
+        return dict(list(table.groupby(pd.Series(map(", ".join, names), table.index), sort=False)))
+
+    subject = ["subject"] * (prevalence.columns[0] == "subject")
+    crossed = prevalence.loc[:, "group":"n_documents"].columns[1:-1].tolist()
+    for name in reversed(crossed):
+        along = prevalence.assign(group=prevalence[name])
+        parts = split(along, [*subject, *(other for other in crossed if other != name)])
+        if is_trend(along) and len(parts) <= _MOST_PANELS:
+            return parts
+    return split(prevalence, subject)
 
 
 def is_trend(prevalence: pd.DataFrame) -> bool:
@@ -56,10 +74,10 @@ def is_trend(prevalence: pd.DataFrame) -> bool:
 
 def axis_end(prevalence: pd.DataFrame) -> float:
     """A share that leaves room for every estimate, and for half of the intervals or more."""
-    marks = prevalence[["as_retrieved", "estimate", "model_high"]].max().max()
-    highs = prevalence["high"]
-    usual = max(marks, highs.median())
-    return 1.05 * max(marks, min(highs.max(), 1.5 * usual), 0.001)
+    marks = prevalence[["as_retrieved", "estimate"]].max().max()
+    highs = prevalence["high"].fillna(0)
+    usual = max(highs.median(), marks)
+    return 1.05 * max(0.001, marks, min(highs.max(), 2 * usual))
 
 
 def _traces(table: pd.DataFrame, trend: bool, end: float) -> Iterator[Any]:
@@ -69,16 +87,15 @@ def _traces(table: pd.DataFrame, trend: bool, end: float) -> Iterator[Any]:
     def at(shares: pd.Series) -> dict[str, Any]:
         return {along: groups[shares.index].tolist(), across: shares.tolist()}
 
-    for name, (low, high, fill) in _BANDS.items():
-        yield go.Bar(
-            **at(table[high] - table[low]),
-            base=table[low].tolist(),
-            orientation="v" if trend else "h",
-            name=name,
-            marker={"color": fill, "line_width": 0},
-            customdata=table[[low, high, "n_documents"]].to_numpy().tolist(),
-            hovertemplate="%{customdata[0]:.1%} to %{customdata[1]:.1%} of %{customdata[2]:,}",
-        )
+    yield go.Bar(
+        **at(table["high"] - table["low"]),
+        base=table["low"].tolist(),
+        orientation="v" if trend else "h",
+        name="95% interval",
+        marker={"color": _BAND, "line_width": 0},
+        customdata=table[["low", "high", "n_documents"]].to_numpy().tolist(),
+        hovertemplate="%{customdata[0]:.1%} to %{customdata[1]:.1%} of %{customdata[2]:,}",
+    )
     shared = {
         "mode": "lines+markers" if trend else "markers",
         "hovertemplate": f"%{{{along}}}: %{{{across}:.1%}}",
@@ -101,11 +118,4 @@ def _traces(table: pd.DataFrame, trend: bool, end: float) -> Iterator[Any]:
             marker={"color": GREY, "symbol": "triangle-up" if trend else "triangle-right"},
             mode="markers",
             hoverinfo="skip",
-        )
-    if table["contradicted"].any():
-        yield go.Scatter(
-            **at(table.loc[table["contradicted"], "estimate"]),
-            name="audit contradicts the model",
-            marker={"color": _CONTRADICTED, "symbol": "circle-open", "size": 17, "line_width": 2},
-            **shared | {"mode": "markers"},
         )

@@ -1,54 +1,88 @@
-"""Prevalence and contrasts in words, and as tables for people."""
+"""Findings in words, and as tables for people."""
 
 import pandas as pd
 
 from docsieve.errors import InputError
+from docsieve.project.state.settings import FIRST_SUBJECT
 
 HOW_TO_READ = (
-    "The line or dot is the corrected share, and diamonds are the share as retrieved. The pale "
-    "band needs no model, and holds even where the learner is blind to a group. The dark band is "
-    "the model's, and holds only where it is not."
+    "The line or dot is the corrected share, and the band is its 95% interval. Diamonds are the "
+    "share as retrieved."
 )
+_REGRESSIONS = {"logit": "logistic regression", "linear": "linear regression"}
+_INTERCEPTS = ("Intercept", "(Intercept)")  # the second is R's
 
 
 def sentence(contrast: pd.DataFrame, about: str | None = None) -> str:
-    """`Audit.contrast` as a sentence for a paper, or one for each subject.
-
-    Whatever limits it follows, such as an unfinished audit or an earlier meaning of the codebook.
+    """A contrast or a regression in words for a paper, for each of its subjects.
 
     Parameters
     ----------
-    about : the subject in your own words, such as ``"floods"``.
+    contrast : pandas.DataFrame
+        From `Audit.contrast` or `Audit.regression`.
+    about : str, optional
+        The subject in your own words, such as ``"floods"``. By default its name.
+
+    Returns
+    -------
+    str
+        The finding with its interval and p-value; for a clear difference, how large a blind spot
+        would overturn it; whose judgement is the standard; and whatever else limits it, such as
+        an unfinished audit.
 
     Examples
     --------
     >>> row = dict(first="Lab", second="Con", n_first=900, n_second=800, as_retrieved=0.01)
-    >>> print(sentence(pd.DataFrame([row | dict(estimate=0.03, low=0.012, high=0.05)]), "tax"))
+    >>> row |= dict(estimate=0.03, low=0.012, high=0.05, p_value=0.004)
+    >>> print(sentence(pd.DataFrame([row | dict(blind_spot=24, blind_spot_limit=15)]), "tax"))
     ... # doctest: +NORMALIZE_WHITESPACE
     The share of documents about tax was an estimated 3.0 percentage points higher for Lab
     (n = 900) than for Con (n = 800), corrected for retrieval errors (95% interval for the
-    difference: 1.2 to 5.0; uncorrected: 1.0).
+    difference: 1.2 to 5.0; p = 0.004; uncorrected: 1.0). To erase it, the classifier would have
+    to be blind to 24 further relevant documents for Con; the random sample alone leaves room for
+    15, which rules that out.
     """
-    if not isinstance(contrast, pd.DataFrame) or "n_first" not in contrast:
-        raise InputError("A sentence is made of a contrast.", "Get one from {contrast()}.")
-    sentences = [_sentence(row, about or row.get("subject")) for _, row in contrast.iterrows()]
+    if not isinstance(contrast, pd.DataFrame) or not {"n_first", "term"} & set(contrast):
+        cause = "A sentence is made of a contrast or a regression."
+        raise InputError(cause, "Get one from {contrast()} or {regression()}.")
+    in_words = _of_contrast if "n_first" in contrast else _of_regression
+    sentences = [in_words(rows, about or name) for name, rows in by_subject(contrast).items()]
     return " ".join([*sentences, *contrast.attrs.get("caveats", [])])
 
 
-def _sentence(row: pd.Series, about: str | None) -> str:
-    share = f"share of documents about {about}" if about else "share of relevant documents"
-    first, second = (
-        f"{'' if _is_time(row) else 'for '}{row[side]} (n = {row[f'n_{side}']:,})"
-        for side in ("first", "second")
-    )
-    interval = f"{_points(row['low'])} to {_points(row['high'])}"
+def with_subject(result: pd.DataFrame) -> pd.DataFrame:
+    """A result with a column ``subject``, which it lacks when it is about only one."""
+    if "subject" in result or "subject" not in result.attrs:
+        return result
+    return result.assign(subject=result.attrs["subject"])[["subject", *result.columns]]
+
+
+def by_subject(result: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each subject's rows, by its name, which is empty if the user gave it none."""
+    named = with_subject(result)
+    if "subject" not in named:
+        return {"": result}
+    parts = dict(list(named.groupby("subject", sort=False)))
+    return {"": result} if list(parts) == [FIRST_SUBJECT] else parts
+
+
+def documents_about(subject: str) -> str:
+    """The relevant documents, by their subject if it has a name."""
+    return f"documents about {subject}" if subject else "relevant documents"
+
+
+def _of_contrast(rows: pd.DataFrame, about: str) -> str:
+    return " ".join(_difference(row, about) for _, row in rows.iterrows())
+
+
+def _difference(row: pd.Series, about: str) -> str:
+    share = f"share of {documents_about(about)}"
+    first, second = (f"{_side(row, own)} (n = {row[f'n_{own}']:,})" for own in ("first", "second"))
     if pd.isna(row["estimate"]):
-        return (
-            f"The {share} {first} less that {second} lies within {interval} percentage points "
-            "(95% interval; the audit is unfinished)."
-        )
+        return f"The {share} {first} cannot yet be compared with that {second}."
     figures = (
-        f"corrected for retrieval errors (95% interval for the difference: {interval}; "
+        "corrected for retrieval errors (95% interval for the difference: "
+        f"{_points(row['low'])} to {_points(row['high'])}; {_p(row['p_value'])}; "
         f"uncorrected: {_points(row['as_retrieved'])})."
     )
     if row["low"] <= 0 <= row["high"]:
@@ -59,17 +93,79 @@ def _sentence(row: pd.Series, about: str | None) -> str:
     direction = "higher" if row["estimate"] > 0 else "lower"
     return (
         f"The {share} was an estimated {_points(abs(row['estimate']))} percentage points "
-        f"{direction} {first} than {second}, {figures}"
+        f"{direction} {first} than {second}, {figures} {_blind_spot(row)}"
     )
 
 
-def _is_time(row: pd.Series) -> bool:
-    return row["first"] == f"from {row['second'].removeprefix('before ')} on"
+def _blind_spot(row: pd.Series) -> str:
+    needed, limit = round(row["blind_spot"]), round(row["blind_spot_limit"])
+    lower = _side(row, "second" if row["estimate"] > 0 else "first")
+    verdict = "which rules that out" if limit < needed else "and so cannot rule that out"
+    return (
+        f"To erase it, the classifier would have to be blind to {needed:,} further relevant "
+        f"document{'s' * (needed != 1)} {lower}; the random sample alone leaves room for "
+        f"{limit:,}, {verdict}."
+    )
+
+
+def _side(row: pd.Series, side: str) -> str:
+    is_time = row["first"] == f"from {str(row['second']).removeprefix('before ')} on"
+    return row[side] if is_time else f"for {row[side]}"
+
+
+def kind_of_regression(regression: pd.DataFrame) -> str:
+    """Such as "logistic regression on 5,000 documents"."""
+    kind, n = (
+        _REGRESSIONS.get(regression.attrs.get("model"), "regression"),
+        regression.attrs.get("n"),
+    )
+    return f"{kind} on {n:,} documents" if n else kind
+
+
+def without_intercept(regression: pd.DataFrame) -> pd.DataFrame:
+    """The other terms, if there are any."""
+    others = regression[~regression["term"].isin(_INTERCEPTS)]
+    return others if len(others) else regression
+
+
+def _of_regression(rows: pd.DataFrame, about: str) -> str:
+    terms = [
+        f"{_number(row.estimate)} for {row.term} (95% interval: {_number(row.low)} to "
+        f"{_number(row.high)}; {_p(row.p_value)})"
+        for row in without_intercept(rows).itertuples()
+    ]
+    meaning = f" with relevant meaning about {about}," if about else ""
+    return (
+        f"In a {kind_of_regression(rows)},{meaning} corrected for retrieval errors, the "
+        f"coefficient was {in_prose(terms)}."
+    )
+
+
+def in_prose(names: list[str]) -> str:
+    """A list as a sentence has it.
+
+    >>> in_prose(["ab", "cd", "ef"])
+    'ab, cd and ef'
+    """
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _points(share: float) -> str:
     """Percentage points, with a second decimal where one would round a figure away."""
     return f"{100 * share:z.{2 if 0 < abs(share) < 0.001 else 1}f}"
+
+
+def _number(value: float) -> str:
+    """Three decimals, or two digits where those would round it away."""
+    return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:z,.3f}"
+
+
+def _p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _p(value: float) -> str:
+    return f"p = {_p_value(value)}".replace("= <", "<")
 
 
 def group_names(prevalence: pd.DataFrame) -> pd.Series:
@@ -87,31 +183,56 @@ def prevalence_table(prevalence: pd.DataFrame) -> pd.DataFrame:
         **_shares(prevalence),
         "Relevant": counts,
     }
-    return _by_subject(prevalence, columns)
+    return _beside_subject(prevalence, columns)
 
 
 def contrast_table(contrast: pd.DataFrame) -> pd.DataFrame:
     """`Audit.contrast` in percentage points."""
     sides = {"First": contrast["first"], "Less second": contrast["second"]}
-    return _by_subject(contrast, sides | _shares(contrast))
+    return _beside_subject(contrast, sides | _shares(contrast) | _p_values(contrast))
+
+
+def regression_table(regression: pd.DataFrame) -> pd.DataFrame:
+    """`Audit.regression` with rounded figures."""
+    numbers = regression[["estimate", "se", "low", "high"]].map(_number)
+    columns = {
+        "Term": regression["term"],
+        "Estimate": numbers["estimate"],
+        "SE": numbers["se"],
+        "95% interval": numbers["low"] + " to " + numbers["high"],
+    }
+    return _beside_subject(regression, columns | _p_values(regression))
+
+
+def plan_table(plan: pd.DataFrame) -> pd.DataFrame:
+    """`docsieve.plan` with rounded figures."""
+    counts = ("labels", "audit", "checks", "readings")
+    columns = {
+        "Method": plan["method"],
+        **{name.title(): _cells(plan, "{:,.0f}", name) for name in counts},
+        "Hours": _cells(plan, "{:,.1f}", "hours"),
+    }
+    return _beside_subject(plan, columns)
 
 
 def _shares(found: pd.DataFrame) -> dict[str, pd.Series]:
-    by_model = _cells(found, "{:.1%} to {:.1%}", "model_low", "model_high")
     return {
-        "As retrieved": _cells(found, "{:.1%}", "as_retrieved"),
-        "Estimate": _cells(found, "{:.1%}", "estimate"),
-        "95% interval": _cells(found, "{:.1%} to {:.1%}", "low", "high"),
-        "By the model": by_model.mask(found["contradicted"], by_model + ", contradicted"),
+        "As retrieved": _cells(found, "{:z.1%}", "as_retrieved"),
+        "Estimate": _cells(found, "{:z.1%}", "estimate"),
+        "95% interval": _cells(found, "{:z.1%} to {:z.1%}", "low", "high"),
     }
 
 
+def _p_values(found: pd.DataFrame) -> dict[str, pd.Series]:
+    return {"p": found["p_value"].map(_p_value).mask(found["p_value"].isna(), "–")}
+
+
 def _cells(found: pd.DataFrame, form: str, *names: str) -> pd.Series:
-    rows = found[list(names)].to_numpy(float)
+    rows = found[list(names)].astype(float).to_numpy()
     cells = ["–" if pd.isna(row).any() else form.format(*row) for row in rows]
     return pd.Series(cells, found.index)
 
 
-def _by_subject(found: pd.DataFrame, columns: dict[str, pd.Series]) -> pd.DataFrame:
+def _beside_subject(found: pd.DataFrame, columns: dict[str, pd.Series]) -> pd.DataFrame:
     subject = {"Subject": found["subject"]} if "subject" in found else {}
     return pd.DataFrame(subject | columns)

@@ -1,6 +1,6 @@
 """A project's report: one HTML file that needs no network."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from docsieve import __version__
 from docsieve.corpus.replacing import replacing
 from docsieve.errors import InputError
 from docsieve.project.audit.notes import notes, said_once
-from docsieve.project.export.reported import Asked
+from docsieve.project.export.reported import Asked, By
 from docsieve.project.project import Project
 from docsieve.project.retrieval.retrievals import FOR_RECALL
 from docsieve.project.state.workspace import subjects_of
@@ -37,24 +37,56 @@ _MOST_MISSES = 20
 def report(
     project: Project,
     path: str | Path,
-    by: str | Sequence[str] = (),
+    by: By = (),
     retrieval: str = "learner",
     *,
     period: str | None = None,
     date_order: str | None = None,
     contrast: Mapping[str, Any] | None = None,
+    weights: str | None = None,
+    interval: str = "model",
+    regression: str | Mapping[str, Any] | None = None,
 ) -> Path:
-    """Report on a retrieval for each subject, with prevalence and selection bias ``by`` columns.
+    """Write one web page with a methods paragraph, and each subject's estimates and findings.
 
     Parameters
     ----------
-    period, date_order : as in `Audit.prevalence`, for those of the columns that hold dates.
-    contrast : the arguments of `Audit.contrast`, such as ``{"by": "date", "at": "2002-03-01"}``.
+    project : Project
+    path : str or Path
+        An .html file.
+    by : str or list, optional
+        Columns, for each of which it has the prevalence and the selection bias. A list within
+        the list is one table by several columns, as in ``["outlet", ["party", "year"]]``.
+    retrieval : str
+        The frozen retrieval to report on.
+    period, date_order : str, optional
+        As in `Audit.prevalence`, for those of the columns that hold dates. If none does, they are
+        for a column of numbers, such as years.
+    contrast : dict, optional
+        The arguments of `Audit.contrast`, such as ``{"by": "date", "at": "2002-03-01"}``.
+    weights, interval : str, optional
+        As in `Audit.prevalence`, for the shares and the contrast. The regression is weighted too.
+    regression : str or dict, optional
+        A formula for `Audit.regression`, or a dict with its ``formula``, ``model`` and ``cluster``.
+
+    Returns
+    -------
+    pathlib.Path
+        The file.
+
+    Examples
+    --------
+    >>> import docsieve as ds, tempfile
+    >>> news, folder = ds.datasets.load("synthetic"), tempfile.mkdtemp()
+    >>> project = ds.Project.create(folder, news, "flood*", encoder="none")
+    >>> _ = project.retrieve("keywords")
+    >>> ds.report(project, f"{folder}/report.html", retrieval="keywords").name
+    'report.html'
     """
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so end its name in .html; got {path.name}.")
-    asked = Asked.of(by, retrieval, period, date_order, contrast)
+    asked = Asked.of(by, retrieval, period, date_order, contrast, weights, interval, regression)
     return write_report(project, path, asked, project.folder.resolve().name)
 
 
@@ -75,6 +107,7 @@ def write_report(project: Project, path: Path, asked: Asked, title: str) -> Path
         title=title,
         subtitle=f"{project.describe()}. Written by docsieve {__version__} on {date.today()}.",
         retrieval=retrieval,
+        paragraph=methods_paragraph({name: subjects[name] for name in sections}, asked),
         several=len(subjects) > 1,
         sections=sections,
         left_out=[name for name in subjects if name not in sections],
@@ -99,13 +132,11 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
     audit = project.audit_summary()
     estimates = project.estimate() if audit else None
     listed = audit["notes"] if audit else notes(subjects_of(project.folder, project.subjects()), [])
-    found = finding_parts(project.audit(), asked) if audit else {"sentences": []}
-    paragraph = [methods_paragraph(project, retrieval, estimates), *found["sentences"]]
+    found = finding_parts(project, asked) if audit else {}
     parts: dict[str, Any] = {
         **found,
         "audit": audit,
         "notes": listed,
-        "paragraph": " ".join(paragraph),
         "codebook": instructions(project),
         "codebook_history": codebook_table(project.codebook()),
         "settings": _pairs({k: v for k, v in project.settings().items() if k not in IN_CODEBOOK}),
@@ -120,14 +151,15 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
             "n_missed": len(missed),
             "missed": missed.head(_MOST_MISSES),
             "audits": audits_table(project.audits()),
-            "earlier": {
-                earlier.number: (estimates_table(earlier.estimate(notes=False)), earlier.notes())
-                for earlier in map(project.audit, project.audits()["audit"][:-1])
+            "others": {
+                other.number: (estimates_table(other.estimate(notes=False)), other.notes())
+                for other in map(project.audit, project.audits()["audit"])
+                if other.number != audit["number"]
             },
         }
     if retrievals.loc[retrieval, "method"] == FOR_RECALL:
         parts["curve"] = _embed(recall_curve(project.audit().recall_curve()), f"curve{tag}")
-    for name, short in {"prevalences": "share", "biases": "bias"}.items():
+    for name, short in {"prevalences": "share", "biases": "bias", "regressions": "fit"}.items():
         parts[name] = [
             (column, _embed(figure, f"{short}-{place}{tag}"), table)
             for place, (column, figure, table) in enumerate(found.get(name, []))
@@ -137,7 +169,8 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
 
 def _embed(figure: go.Figure, name: str) -> Markup:
     figure.update_layout(template="plotly_white")
-    options = {"full_html": False, "include_plotlyjs": False, "config": {"displaylogo": False}}
+    config = {"displaylogo": False, "showSendToCloud": False}
+    options = {"full_html": False, "include_plotlyjs": False, "config": config}
     return Markup(figure.to_html(div_id=name, **options))
 
 
