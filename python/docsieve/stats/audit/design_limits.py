@@ -48,7 +48,8 @@ def design_limits(
     answers = draws.counts[: read.sum()]
     inclusion = np.clip(sample.inclusion_probability, 1e-6, 1 - 1e-9)
     leads = np.bincount(strata[read], 2 * draws.expected[read] - 1, strata.max() + 1)
-    presumed = (leads > 0)[strata]
+    withdrawn = sample.known & ~read  # no sample stands for a label that was undone
+    presumed = (leads > 0)[strata] & ~withdrawn
 
     at = (groups[read], np.arange(read.sum()))
     by_group = sparse.csr_array((weights[read], at), (n_groups, read.sum()))
@@ -56,7 +57,7 @@ def design_limits(
 
     def exceptions(to: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Those not found; those with the ones passed over; and the most that there could be."""
-        own = (presumed == to) & ~read
+        own = (presumed == to) & ~read & ~withdrawn
         room = np.bincount(groups[own], weights[own], n_groups)[:, None]
         seen = by_group @ (unfound * (answers != to) * (presumed[read, None] == to))
         thinnest = np.zeros(n_groups)
@@ -66,6 +67,7 @@ def design_limits(
 
     misses, most_misses, _ = exceptions(False)
     false, most_false, n_presumed = exceptions(True)
+    most_misses = most_misses + np.bincount(groups, weights * withdrawn, n_groups)[:, None]
     counted = by_group @ answers + n_presumed
     sizes = np.maximum(np.bincount(groups, weights, n_groups), 1e-12)[:, None]
     low, high = (counted + misses - most_false) / sizes, (counted + most_misses - false) / sizes
