@@ -31,7 +31,7 @@ _PAGES = {
     "Label": ["next_batch", "add_labels", "undo"],
     "Audit": ["draw_audit", "audit_batch", "reread_batch", "plan"],
     "Estimates": ["estimate", "audit", "audits"],
-    "Readers": ["ask", "add_predictions"],
+    "Readers": ["ask", "add_predictions", "retrieve_by_reader"],
     "Coders": ["settle"],
     "Metadata": ["set_metadata"],
     "Export": ["retrieve", "export", "report", "archive"],

@@ -1,112 +1,158 @@
-"""Held-out F1 of `Hybrid` with a simulated reader's answers as hints.
+"""What real language models add, as readers, to the learner and to an audit's findings.
 
-python -m benchmarks.learning.readers [--seeds N] [NAME ...]
+python -m benchmarks.learning.readers [--seeds 3] [--audits 100] [SUBJECT ...]
 
-The reader is simulated. It flags 85% of the relevant documents and 2% of the others. Within each
-class its latent score correlates 0.5 with the normal scores of a trained learner's ranks, so it
-errs where the learner does. It gives answers and no scores. Five folds for each seed.
+The comments and the models' answers are read from moral/ in DOCSIEVE_DATA. The coder is simulated,
+and gives the true labels. Every learner gets 250 of them and then its audits of 400 documents.
+F1 is over the whole corpus. As `retrieved`, a label overrules the learner. `Held out`, a labelled
+document is judged as if its own label were unknown, which compares fairly with the reader alone.
+The groups of the findings are thirds of the comments by length. With --toy, a query is the reader.
 """
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
-from scipy.stats import rankdata
 from sklearn.metrics import f1_score
 
 import docsieve as ds
 from benchmarks import tasks
+from benchmarks.audit import trials
+from benchmarks.audit.learners import Trained
+from benchmarks.audit.subjects import Subject
 from benchmarks.tasks import TOY, sized
-from docsieve.features.blocks import Blocks
 from docsieve.methods.hybrid.reader_hints import with_readers, worth_asking
-from docsieve.stats.comparison.splits import split_folds
+from docsieve.project.audit.drawing import _hedged, sharpened
+from docsieve.stats.audit import measures, terms
+from docsieve.stats.audit.draws import Draws
 
-MARKS, BATCH = sized((100, 250), (25, 50)), 25
-N_FOLDS, N_TRAINED = sized((5, 300), (2, 50))
-HITS, FALSE_ALARMS, CORRELATION = 0.85, 0.02, 0.5
+KEYWORDS = {
+    "care": "harm*, hurt*, suffer*, cruel*, compassion*",
+    "equality": "equal*, racis*, sexis*, discriminat*",
+    "proportionality": "deserv*, earn*, merit*, fair*",
+    "loyalty": "loyal*, betray*, traitor*, patriot*",
+    "authority": "authorit*, obey*, respect*, law*",
+    "purity": "disgust*, gross, filth*, sin, sacred",
+}
+N_LABELS, BATCH = sized(250, 50), 25
 ASKED_AT, ASKED_SHARE = sized(50, 25), 0.2  # a partial reader comes after this many labels
+NONE, PARTIAL = "none", "gpt-3.5-tuned"
 
 
-def simulated(truth: np.ndarray, margins: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    flags = np.zeros(len(truth), bool)
-    for rows, rate in ((truth, HITS), (~truth, FALSE_ALARMS)):
-        shared = ndtri(rankdata(margins[rows]) / (rows.sum() + 1))
-        own = random.standard_normal(rows.sum())
-        latent = CORRELATION * shared + np.sqrt(1 - CORRELATION**2) * own
-        flags[rows] = latent > np.quantile(latent, 1 - rate)
-    return flags
+def load(name: str) -> tuple[Subject, dict[str, np.ndarray]]:
+    """The subject, and each reader's answers as 1 or 0."""
+    if name == TOY:
+        corpus = tasks.load(name)
+        documents = pd.DataFrame({"text": corpus.texts, "truth": corpus.labels.to_numpy(bool)})
+        said = ds.Keywords("river, rain").predict(corpus.texts).astype(float)
+        return Subject(documents, tasks.keywords(name)), {PARTIAL: said}
+    folder = Path(os.environ["DOCSIEVE_DATA"], "moral")
+    comments = pd.read_csv(folder / "comments.csv.gz")
+    answers = pd.read_csv(folder / "model_answers.csv.gz")
+    answers = answers.pivot(index="doc_id", columns="model", values=name).loc[comments["doc_id"]]
+    documents = pd.DataFrame({"text": comments["text"], "truth": comments[name] == 1})
+    readers = {model: answers[model].to_numpy(float) for model in answers}
+    return Subject(documents, KEYWORDS[name], encoder="auto"), readers
 
 
 class Trial:
-    """One corpus with its features, and a learner that the true labels teach."""
+    """One subject with its features, and learners that the true labels teach."""
 
     def __init__(self, name: str) -> None:
-        corpus = tasks.load(name)
-        self.texts, self.truth = corpus.texts, corpus.labels.to_numpy(bool)
-        self.hybrid = ds.Hybrid(tasks.keywords(name))
-        self.matches = ds.Keywords(tasks.keywords(name)).predict(self.texts)
+        self.subject, self.readers = load(name)
+        self.texts = self.subject.documents["text"].tolist()
+        self.truth = self.subject.documents["truth"].to_numpy()
+        self.thirds = np.argsort(np.argsort(list(map(len, self.texts)))) * 3 // len(self.texts)
+        self.hybrid = ds.Hybrid(self.subject.keywords, encoder=self.subject.encoder)
+        self.matches = ds.Keywords(self.subject.keywords).predict(self.texts)
         self.features = self.hybrid.prepare(self.texts)
 
-    def teach(self, features: Blocks, pool: np.ndarray, rows: list[int], n: int) -> ds.LearningLoop:
-        """Go on from these labelled rows of the pool, to ``n`` labels."""
-        texts = [self.texts[row] for row in pool]
-        loop = ds.LearningLoop(self.hybrid, texts, features=features[pool])
-        loop.teach(rows, self.truth[pool[rows]])
-        while len(loop.labels) < n:
-            batch = loop.next_batch(BATCH)
-            loop.teach(batch, self.truth[pool[batch]])
+    def taught(self, said: np.ndarray | None, rows: list[int], n: int) -> ds.LearningLoop:
+        """Go on from these labelled rows to ``n`` labels."""
+        answers = [] if said is None else [pd.DataFrame({"relevant": said, "score": np.nan})]
+        features = with_readers(self.features, answers)
+        loop = ds.LearningLoop(self.hybrid, self.texts, features=features)
+        loop.teach(rows, self.truth[rows])
+        while (n_left := n - len(loop.labels)) > 0:
+            batch = loop.next_batch(min(BATCH, n_left))
+            loop.teach(batch, self.truth[batch])
         return loop
 
-    def reading(self, answers: np.ndarray) -> Blocks:
-        return with_readers(self.features, [pd.DataFrame({"relevant": answers, "score": np.nan})])
+    def starts(self, seed: int) -> Iterator[tuple[str, np.ndarray | None, list[int]]]:
+        """Each reader's name and answers, and the rows that are labelled when it comes."""
+        # A few labels at random set the seeds' learners on different paths.
+        first = np.random.default_rng(seed).choice(len(self.texts), 5, replace=False).tolist()
+        yield NONE, None, first
+        yield from ((name, said, first) for name, said in self.readers.items())
+        loop, n = self.taught(None, first, ASKED_AT), int(ASKED_SHARE * len(self.texts))
+        asked = np.isin(
+            np.arange(len(self.texts)), worth_asking(loop.margins(), loop.labels, n, seed)[:n]
+        )
+        said = np.where(asked, self.readers[PARTIAL], np.nan)
+        yield f"{PARTIAL}, on a fifth", said, list(loop.labels)
 
-    def curve(
-        self, features: Blocks, pool: np.ndarray, test: np.ndarray, rows: list[int]
-    ) -> list[float]:
-        found = []
-        for mark in MARKS:
-            loop = self.teach(features, pool, rows, mark)
-            rows = list(loop.labels)
-            found.append(f1_score(self.truth[test], loop.learner.margins(features[test]) > 0))
-        return found
+    def measure(self, seed: int, n_audits: int) -> Iterator[dict[str, object]]:
+        """For each reader, a row of F1 and one for each finding of each audit."""
+        for reader, said, first in self.starts(seed):
+            loop = self.taught(said, first, N_LABELS)
+            learner, rows = self.ready_for_audit(loop, said), sorted(loop.labels)
+            held_out = learner.learner.copy()
+            held_out[rows] = loop.learner.held_out_ > loop.learner.cutoff_
+            found = {"retrieved": learner.learner, "held out": held_out}
+            if reader in self.readers:
+                found["reader alone"] = said == 1
+            yield {"reader": reader} | {key: f1_score(self.truth, found[key]) for key in found}
+            for audit in range(n_audits):
+                findings = self.findings(learner, np.random.default_rng([seed, audit]))
+                yield from ({"reader": reader} | finding for finding in findings)
 
-    def partly_read(
-        self, flags: np.ndarray, pool: np.ndarray, seed: int
-    ) -> tuple[Blocks, list[int]]:
-        """The features once the reader is asked as `Project.ask` would, and the labelled rows."""
-        loop = self.teach(self.features, pool, [], ASKED_AT)
-        labels = {pool[row]: label for row, label in loop.labels.items()}
-        n = int(ASKED_SHARE * len(flags))
-        asked = worth_asking(loop.learner.margins(self.features), labels, n, seed)[:n]
-        answers = np.full(len(flags), np.nan)
-        answers[asked] = flags[asked]
-        return self.reading(answers), list(loop.labels)
+    def ready_for_audit(self, loop: ds.LearningLoop, said: np.ndarray | None) -> Trained:
+        """What `Project.draw_audit` would go by. A reader of everything is a retrieval too."""
+        rows, label = sorted(loop.labels), np.full(len(self.texts), np.nan)
+        label[rows] = self.truth[rows]
+        retrieved = np.where(np.isnan(label), loop.margins() > 0, self.truth)
+        others = [] if said is None else [said]
+        probability = _hedged(sharpened(loop.scores(), 2 * retrieved, others), loop).copy()
+        probability[rows] = loop.learner.held_out_
+        is_retrieval = said is not None and not np.isnan(said).any()
+        by_others = self.matches | (said == 1) if is_retrieval else self.matches
+        return Trained(label, np.full(len(label), "one"), probability, retrieved, by_others)
 
-    def measure(self, seed: int) -> pd.DataFrame:
-        """A row per fold and kind of reader."""
-        trained = self.teach(self.features, np.arange(len(self.truth)), [], N_TRAINED).margins()
-        random = np.random.default_rng(seed)
-        flags = simulated(self.truth, trained, random)
-        starts: dict[str, tuple[Blocks, list[int]]] = {
-            "Hybrid alone": (self.features, []),
-            "with the reader": (self.reading(flags), []),
-            "with its answers shuffled": (self.reading(random.permutation(flags)), []),
-            "with a coin": (self.reading(random.random(len(flags)) < 0.5), []),
-            "with the keywords as its reader": (self.reading(self.matches), []),
-        }
-        found = []
-        for pool, test in split_folds(self.truth, N_FOLDS, seed):
-            found.append(["the reader alone", *[f1_score(self.truth[test], flags[test])] * 2])
-            starts["with the reader on a fifth"] = self.partly_read(flags, pool, seed)
-            for name, (features, rows) in starts.items():
-                found.append([name, *self.curve(features, pool, test, rows)])
-        return pd.DataFrame(found, columns=["", *MARKS])
+    def findings(self, learner: Trained, random: np.random.Generator) -> trials.Rows:
+        sample, _ = trials.audit(self.subject, learner, random)
+        draws = Draws.of(sample)
+        shares = measures.shares(draws.given([terms.groups(self.thirds)]), self.thirds, 3)
+        true = np.bincount(self.thirds, self.truth) / np.bincount(self.thirds)
+        recall = measures.scores(draws, learner.learner)["recall"]
+        for finding, figure, truth in [
+            ("recall", recall, learner.learner[self.truth].mean()),
+            *(("share", shares[third], true[third]) for third in range(3)),
+            ("contrast", shares[2] - shares[0], true[2] - true[0]),
+        ]:
+            yield {"finding": finding} | trials.judged(figure.interval(), truth)
+
+
+def main() -> None:
+    parser = tasks.parser(__doc__)
+    parser.add_argument("names", nargs="*", default=sized(list(KEYWORDS), [TOY]))
+    parser.add_argument("--seeds", type=int, default=sized(3, 1))
+    parser.add_argument("--audits", type=int, default=sized(100, 1), help="for a learner")
+    options, rows = parser.parse_args(), []
+    for name in options.names:
+        trial = Trial(name)
+        for seed in range(options.seeds):
+            rows += [row | {"name": name} for row in trial.measure(seed, options.audits)]
+    table = pd.DataFrame(rows)
+    table.to_parquet(tasks.out() / "readers.parquet")
+    for measure in ("reader alone", "held out", "retrieved"):
+        trials.show(f"F1, {measure}", table.pivot_table(measure, "name", "reader", sort=False))
+    for finding, own in table.groupby("finding", sort=False) if options.audits else []:
+        for measure in ("coverage", "width"):
+            by_reader = own.pivot_table(measure, "name", "reader", sort=False)
+            trials.show(f"{finding}: {measure}", by_reader)
 
 
 if __name__ == "__main__":
-    parser = tasks.parser(__doc__)
-    parser.add_argument("names", nargs="*", default=sized(["sbic", "manifestos"], [TOY]))
-    parser.add_argument("--seeds", type=int, default=sized(3, 1))
-    asked = parser.parse_args()
-    for name in asked.names:
-        folds = pd.concat(map(Trial(name).measure, range(asked.seeds)))
-        print(f"{name}\n{folds.groupby('', sort=False).mean().round(3)}", flush=True)
+    main()

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,7 +34,7 @@ PromptFile = Annotated[
         rich_help_panel=PANEL,
     ),
 ]
-Context = Annotated[int, Option(help="The tokens that it reads at once.", rich_help_panel=PANEL)]
+Context = Annotated[int, Option(help="The tokens to send at once.", rich_help_panel=PANEL)]
 Concurrency = Annotated[int, Option(help="Calls under way at once.", rich_help_panel=PANEL)]
 Timeout = Annotated[float, Option(help="Seconds to wait for an answer.", rich_help_panel=PANEL)]
 
@@ -61,11 +62,17 @@ def ask(
     retry: Annotated[
         bool, Option("--retry", help="Ask again where it refused or broke the format.")
     ] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="MODEL is a reader's name: go on with its last request.")
+    ] = False,
     yes: Annotated[bool, Option("--yes", help="Do not ask before sending.")] = False,
     key_variable: KeyVariable = None,
     prompt: PromptFile = None,
     examples: Annotated[int, Option(help="Labelled documents to show.", rich_help_panel=PANEL)] = 0,
     context: Context = 4096,
+    max_tokens: Annotated[
+        int, Option(help="The cap on a reply, thinking included.", rich_help_panel=PANEL)
+    ] = 2048,
     concurrency: Concurrency = 4,
     timeout: Timeout = 120,
     retries: Annotated[int, Option(help="How often to try again.", rich_help_panel=PANEL)] = 4,
@@ -78,22 +85,25 @@ def ask(
     """Have a language model read the documents where it helps. The same command resumes."""
     options = {key: _json_or_text(value) for key, value in assigned("--option", option).items()}
     limits = {"context": context, "concurrency": concurrency, "timeout": timeout}
-    limits |= {"retries": retries, "examples": examples}
+    limits |= {"retries": retries, "examples": examples, "max_tokens": max_tokens}
     reader = language_model(
         model, url, prompt, key_variable=key_variable, options=options, **limits
     )
     project, size = open_project(folder, subject), _json_or_text(n.replace(",", "").lower())
+    work = partial(project.ask, reader, size, name=name, retry=retry)
+    if resume:
+        work = partial(project.resume_reader, model, url, key_variable, retry=retry)
     if preview:
-        print_notes(project.ask(reader, size, name=name, retry=retry, preview=True)["prompt"])
+        print_notes(work(preview=True)["prompt"])
         return
     if sys.stdin.isatty() and not yes:
         with shown(False):
-            plan = project.ask(reader, size, name=name, retry=retry, preview=True)
+            plan = work(preview=True)
         question = "Send {n_documents:,} documents, about {n_tokens:,} tokens?".format(**plan)
         if plan["n_calls"]:
             typer.confirm(question, abort=True)
     with resumable(folder):
-        project.ask(reader, size, name=name, retry=retry)
+        work()
     _print_readers(project)
 
 
@@ -106,12 +116,12 @@ def _json_or_text(value: str) -> Any:
 
 def predictions(
     folder: Folder,
-    file: Annotated[Path, Argument(help="doc_id, relevant and perhaps score, for any documents.")],
+    file: Annotated[Path, Argument(help="doc_id, relevant, and perhaps score and questions.")],
     name: Annotated[str | None, Option(help="Whose they are.", show_default="FILE")] = None,
     subject: Subject = None,
 ) -> None:
     """Store a model's answers. They are predictions, which the audit scores, and never labels."""
-    n_stored = open_project(folder, subject).add_predictions(file, name or file.stem)
+    n_stored = open_project(folder, subject).add_predictions(file, name)
     typer.echo(f"Predictions stored: {n_stored:,}")
 
 
@@ -128,15 +138,19 @@ def readers(
     retrieve: Annotated[
         str | None, Option(help="Freeze this reader's answers, with the learner for the rest.")
     ] = None,
+    remove: Annotated[str | None, Option(help="Delete this reader and its answers.")] = None,
     subject: Subject = None,
 ) -> None:
     """List the readers, and set them side by side on the latest audit."""
     from docsieve.reports.project.reader_tables import side_by_side_table
 
     project = open_project(folder, subject)
-    if retrieve:
+    if remove:
+        project.remove_reader(remove)
+        typer.echo(f"Removed {remove}.")
+    elif retrieve:
         n_retrieved = project.retrieve_by_reader(retrieve)["relevant"].sum()
-        typer.echo(f"Frozen as {retrieve}: {n_retrieved:,} documents.")
+        typer.echo(f"Frozen: {n_retrieved:,} documents.")
     elif disagreements:
         table = project.reader_disagreements()
         print_table(table.assign(text=table["text"].str.split().str.join(" ").str[:200]))

@@ -36,6 +36,7 @@ COMMANDS = {
     "read_keywords": "retrieve --keywords",
     "regression": "findings --regression",
     "reread_batch": "label --reread",
+    "retrieve_by_reader": "readers --retrieve",
     "review": "label --review",
     "set_metadata": "metadata",
     "settle": "label --settle",

@@ -557,18 +557,73 @@ class Project:
         Returns
         -------
         The ``reader``, and this call's ``n_documents``, ``n_calls`` and about how many
-        ``n_tokens``; after the work, also ``n_answered`` and ``n_failed``.
+        ``n_tokens`` they send. After the work, also ``n_answered`` and ``n_failed``, and the
+        ``input_tokens`` and ``output_tokens`` that the server counted.
         """
         return asking.ask(self._subjects().only(), model, n, name, preview=preview, retry=retry)
 
-    def add_predictions(self, predictions: Any, name: str) -> int:
+    def resume_reader(
+        self,
+        reader: str,
+        url: str,
+        key_variable: str | None = None,
+        *,
+        preview: bool = False,
+        retry: bool = False,
+    ) -> dict[str, Any]:
+        """Go on with a reader's last request, of which the project keeps all but the server.
+
+        Parameters
+        ----------
+        reader : its name.
+        url, key_variable : as in `LanguageModel`.
+        preview, retry : as in `ask`.
+
+        Returns
+        -------
+        As from `ask`.
+
+        Examples
+        --------
+        >>> project.resume_reader("llama3.2", "http://localhost:11434/v1")  # doctest: +SKIP
+        """
+        model, n = asking.request_of(self._subjects().only(), reader, url, key_variable)
+        return self.ask(model, n, name=reader, preview=preview, retry=retry)
+
+    def add_predictions(self, predictions: Any, name: str | None = None) -> int:
         """Store a machine's answers under a name, and return their number. They are never labels.
 
-        Give a dict by id, or a data frame or file with ``doc_id``, ``relevant`` and perhaps
-        ``score``. They are hints for the learner and sharpen the next audit; once they cover every
-        document, they are a retrieval too.
+        They are hints for the learner and sharpen the next audit; once they cover every document,
+        they are a retrieval too.
+
+        Parameters
+        ----------
+        predictions : a dict by id; or a data frame or file with ``doc_id``, ``relevant``, and
+            perhaps ``score`` and a column for each question.
+        name : the reader's. Its earlier answers for these documents are replaced. By default it
+            is the file's, with a number if that stands for other answers.
         """
         return readers.add_predictions(self._subjects().only(), predictions, name)
+
+    def remove_reader(self, reader: str) -> None:
+        """Delete a reader's answers for good, and its retrievals unless an audit rests on them.
+
+        Parameters
+        ----------
+        reader : its name.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
+        >>> project.add_predictions({"1": True}, "a mistake")
+        1
+        >>> project.remove_reader("a mistake")
+        >>> len(project.readers())
+        0
+        """
+        readers.remove(self._subjects().only(), reader)
 
     def predictions(self) -> pd.DataFrame:
         """All readers' answers: ``reader``, ``doc_id``, ``relevant``, ``score``, ``codebook``."""
@@ -576,7 +631,8 @@ class Project:
 
     def readers(self) -> pd.DataFrame:
         """Each ``reader``, with its ``model``, ``codebook`` and ``prompt``; ``n_answered``, of
-        which ``n_yes``; ``n_failed``; and ``n_labelled`` by coders, of which ``n_disagreed``."""
+        which ``n_yes``; ``n_failed``; ``n_labelled`` by coders, of which ``n_disagreed``; the
+        ``n_left`` of its last request; and its ``n_calls``, ``input_tokens``, ``output_tokens``."""
         return self._subjects().stacked(readers.listed)
 
     def reader_disagreements(self, reader: str | None = None) -> pd.DataFrame:
@@ -585,7 +641,8 @@ class Project:
         return self._subjects().stacked(lambda subject: readers.disagreements(subject, reader))
 
     def retrieve_by_reader(self, reader: str, name: str | None = None) -> pd.DataFrame:
-        """Freeze a reader's answers, with the learner deciding where it has given none."""
+        """Freeze a reader's answers. Where it has given none the learner decides, and the usual
+        ``name`` is then the reader's with `` + learner``."""
         return readers.retrieve(self._subjects().only(), reader, name)
 
     # The audit

@@ -38,7 +38,7 @@ _KEPT = {
     "rereadings": "rereading",
     "retrievals": "subject name method frozen parquet",
     "readers": "reader subject name",
-    "predictions": "reader relevant score codebook time",
+    "predictions": "reader relevant score answers codebook time",
     "audits": "audit parquet",
     "audit_subjects": "audit subject codebook parquet",
     "audit_items": "audit subject inclusion_probability wave",
@@ -72,17 +72,20 @@ _SECRET = re.compile(r"(^|_)(url|key|apikey|token|secret|password|credentials?|h
 Numbers = Mapping[str, Mapping[str, str]]  # for `DOC_ID` and `CODER`, what each one becomes
 
 
-def redact_secrets(study: Study) -> None:
-    """Drop the settings that name a server or give access to one, as a user's method may have."""
+def without_secrets(settings: dict[str, Any]) -> dict[str, Any]:
+    """Less the settings that name a server or give access to one."""
+    return {key: value for key, value in settings.items() if not _SECRET.search(key)}
 
-    def public(own: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in own.items() if not _SECRET.search(key)}
+
+def redact_secrets(study: Study) -> None:
+    """Drop such settings, as a user's method may have."""
+
+    def public(cell: str) -> str:
+        return json.dumps(json.loads(cell, object_hook=without_secrets))
 
     with study.transaction() as connection:
         for table, column in _JSON_CELLS.items():
-            _rewrite(
-                connection, table, column, lambda c: json.dumps(json.loads(c, object_hook=public))
-            )
+            _rewrite(connection, table, column, public)
 
 
 def redact_texts(study: Study, metadata: pd.DataFrame, named: Collection[str]) -> pd.DataFrame:
@@ -195,7 +198,7 @@ class _Settings:
         return {key: self._value(key, value) for key, value in own.items() if key != "inputs"}
 
     def _value(self, key: str, value: Any) -> Any:
-        if key == "failures":
+        if key in ("failures", "begun"):
             return {self._number(DOC_ID, doc_id): kind for doc_id, kind in value.items()}
         if key == "example_labels":
             return [(self._number(DOC_ID, doc_id), label) for doc_id, label in value]

@@ -219,6 +219,7 @@ _STEPS = [
             codebook INTEGER NOT NULL,
             rereading INTEGER NOT NULL
         )""",
+        "ALTER TABLE predictions ADD COLUMN answers TEXT NOT NULL DEFAULT '{}'",
         """CREATE INDEX empty_documents ON documents (position)
             WHERE trim(text, char(9, 10, 13, 32, 160)) = ''
         """,

@@ -2,22 +2,34 @@
 
 import hashlib
 import json
-from collections import Counter
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import reduce
 from itertools import chain, count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import InputError, counted
+from docsieve.errors import InputError, ServerError, counted
 from docsieve.messages import Message
 from docsieve.methods.hybrid.reader_hints import worth_asking
-from docsieve.methods.llm.chat import Answer
-from docsieve.methods.llm.language_model import PAID_FAILURES, LanguageModel, failure_notes
+from docsieve.methods.llm.language_model import STOPPED, LanguageModel, failure_notes, usage_note
 from docsieve.methods.llm.prompts import Prompt, about_keywords
+from docsieve.methods.llm.replies import Answer, Usage
 from docsieve.progress import say
-from docsieve.project.retrieval.readers import freeze_if_complete, reserved_names
+from docsieve.project.retrieval import runs
+from docsieve.project.retrieval.readers import (
+    facts_of,
+    freeze_if_complete,
+    paid_failures,
+    reserved_names,
+)
 from docsieve.project.state.subject import Subject
+from docsieve.store.predictions import Prediction
+from docsieve.store.redaction import without_secrets
 
 USUAL_NUMBER = 1000
 ALL = "all"
@@ -37,33 +49,40 @@ def ask(
         cause = f"must be a language model with its server; got a {type(model).__name__}."
         raise InputError(cause, argument="model")
     wanted = _number(n, len(subject.documents.ids))
-    reader = _Reader(subject, model, name)
-    due = reader.copies_by_text(reader.due(wanted, retry))
-    answered = reader.answers_by_text() if due else {}
-    texts = [text for text in due if text not in answered]
-    parts = [part for text in texts for part in reader.prompt.parts(text)]
-    plan: dict[str, Any] = {
-        "reader": reader.name,
-        "n_documents": sum(map(len, due.values())),
-        "n_calls": len(parts),
-        "n_tokens": sum(map(reader.prompt.n_tokens, parts)),
-    }
-    say(_forecast(plan, model))
+    subject.documents.texts.require()
+    if not subject.codebook.as_text():
+        say(_no_codebook(subject))
+    name = _name(subject, model, name, _digest(subject, model))
     if preview:
-        return plan | {"prompt": reader.prompt.as_text()}
+        reader = _Reader(subject, model, name, wanted, retry)
+        return reader.plan() | {"prompt": reader.prompt.as_text()}
+    model.check()
+    with runs.running(subject, name) as check:
+        _name(subject, model, name, _digest(subject, model))  # it may have been taken meanwhile
+        return _Reader(subject, model, name, wanted, retry).run(check)
 
-    for text in due.keys() & answered.keys():
-        reader.keep(due[text], answered[text])
-    answers = model.read(reader.prompt, texts, lambda i, answer: reader.keep(due[texts[i]], answer))
-    failures = Counter[str]()
-    for text, answer in zip(texts, answers, strict=True):
-        failures.update([answer.failure] * len(due[text]) if answer.failure else [])
-    for note in failure_notes(failures):
-        say(note)
-    if due or reader.name not in subject.retrievals.names():
-        freeze_if_complete(subject, reader.name)
-    done = {"n_answered": plan["n_documents"] - failures.total(), "n_failed": failures.total()}
-    return plan | done | {"n_calls": sum(answer.n_calls for answer in answers)}
+
+def request_of(
+    subject: Subject, reader: str, url: str, key_variable: str | None
+) -> tuple[LanguageModel, int]:
+    """The model that a reader was last asked with, at this server, and the number wanted."""
+    about = facts_of(subject, reader)
+    subject.documents.texts.require()
+    if "request" not in about:
+        raise InputError(
+            f"The project holds no request for {reader} to go on with.",
+            "Give the model and its prompt to {ask()}.",
+            kind="no_request",
+        )
+    model = LanguageModel(url=url, key_variable=key_variable, **json.loads(about["request"]))
+    if _digest(subject, model) != about["digest"]:
+        raise InputError(
+            f"{reader} cannot go on: the codebook has changed since it was asked, or its options "
+            "held a secret, which the project does not keep.",
+            "Use {ask()}. Under another codebook, that makes a new reader.",
+            kind="other_request",
+        )
+    return model, about["n_wanted"]
 
 
 def _number(n: Any, n_documents: int) -> int:
@@ -74,49 +93,118 @@ def _number(n: Any, n_documents: int) -> int:
     return min(int(n), n_documents)
 
 
-def _forecast(plan: dict[str, Any], model: LanguageModel) -> Message:
-    if not plan["n_documents"]:
-        cause = f"{plan['reader']} has been asked about that many documents already."
-        return Message(cause, "For more, raise {n=}.", kind="nothing_to_ask")
-    return Message(
-        f"{plan['reader']} is to read {counted(plan['n_documents'], 'document')} at {model.url}: "
-        f"up to {counted(plan['n_calls'], 'call')} and about {plan['n_tokens']:,} tokens.",
-        kind="forecast",
-        **plan,
-    )
+def _instructions(subject: Subject, model: LanguageModel) -> str:
+    codebook = subject.codebook
+    definition = codebook.as_text() or about_keywords(subject.settings.keywords or "")
+    questions = "".join(f"\n- {one.as_text()}" for one in codebook.questions.values())
+    heading = "\n\nQuestions about a relevant document:" if questions else ""
+    return model.instructions(definition) + heading + questions
+
+
+def _digest(subject: Subject, model: LanguageModel) -> str:
+    """Of all that makes one reader differ from another."""
+    request = [model.model, _instructions(subject, model), model.examples, model.options]
+    return hashlib.sha256(json.dumps(request).encode()).hexdigest()
 
 
 class _Reader:
-    """A model with one prompt. Asked again with the same, it goes on where it stopped."""
+    """A model with one prompt, and the work that is left if it is to have read so many."""
 
-    def __init__(self, subject: Subject, model: LanguageModel, name: str | None) -> None:
-        subject.documents.texts.require()
-        self._subject, self._codebook = subject, subject.codebook
-        instructions = model.instructions(self._codebook.as_text() or _from_keywords(subject))
-        question = json.dumps([model.model, instructions, model.examples, model.options])
-        digest = hashlib.sha256(question.encode()).hexdigest()
-        self.name = _name(subject, model, name, digest)
-        stored = subject.predictions.readers().get(self.name, {})
-        self._failures = stored.get("failures", {})
+    def __init__(
+        self, subject: Subject, model: LanguageModel, name: str, wanted: int, retry: bool
+    ) -> None:
+        self._subject, self._model, self.name, self._wanted = subject, model, name, wanted
+        self._codebook, self._stored = subject.codebook, subject.predictions.readers().get(name, {})
+        self._begun = self._stored.get("begun", {})  # by id, the characters read and their score
         # The examples stay as first chosen, or every new label would make another prompt.
-        examples = dict(stored.get("example_labels") or _examples(subject, model.examples))
-        shown = subject.documents.show(list(examples))["text"]
+        labels = self._stored.get("example_labels") or _examples(subject, model.examples)
+        self._examples = dict(labels)
+        shown = subject.documents.show(list(self._examples))["text"]
         self.prompt = Prompt(
-            instructions, list(zip(shown, examples.values(), strict=True)), model.context
+            _instructions(subject, model),
+            list(zip(shown, self._examples.values(), strict=True)),
+            model.context,
+            {name: question.choices for name, question in self._codebook.questions.items()},
         )
-        self._about: dict[str, Any] = {
-            "model": model.model,
-            "digest": digest,
-            "prompt": self.prompt.as_text(),
-            "example_labels": list(examples.items()),
-        }
         answers = subject.predictions.table()
-        self._answers = answers[answers["reader"] == self.name]
+        self._answers = answers[answers["reader"] == name]
+        self._due = self._copies_by_text(self._due_ids(wanted, retry))
+        self._answered = self._answers_by_text() if self._due else {}
+        self._texts = [text for text in self._due if text not in self._answered]
+        self._unread = [text[self._progress(text)[0] :] for text in self._texts]
 
-    def due(self, wanted: int, retry: bool) -> pd.Index:
+    def plan(self) -> dict[str, Any]:
+        """The size of the work, which is said too."""
+        parts = [part for text in self._unread for part in self.prompt.parts(text)]
+        plan = {
+            "reader": self.name,
+            "n_documents": sum(map(len, self._due.values())),
+            "n_calls": len(parts),
+            "n_tokens": sum(map(self.prompt.n_tokens, parts)),
+        }
+        say(self._forecast(plan))
+        return plan
+
+    def _forecast(self, plan: dict[str, Any]) -> Message:
+        if not plan["n_documents"]:
+            cause = f"{self.name} has been asked about that many documents already."
+            return Message(cause, "For more, raise {n=}.", kind="nothing_to_ask")
+        replies = f"Each reply may add up to {self._model.max_tokens:,}, thinking included"
+        if written := self._stored.get("output_tokens"):
+            expected = round(written / self._stored["n_calls"] * plan["n_calls"])
+            replies += f"; going by those so far, all will add about {expected:,}"
+        return Message(
+            f"{self.name} is to read {counted(plan['n_documents'], 'document')} at "
+            f"{self._model.url}: about {counted(plan['n_calls'], 'call')}, which send about "
+            f"{plan['n_tokens']:,} tokens. {replies}.",
+            kind="forecast",
+            **plan,
+        )
+
+    def run(self, check: Callable[[], None]) -> dict[str, Any]:
+        """Do the work, and say what it took, however it ends."""
+        plan, failures, used = self.plan(), Counter[str](), list[Usage]()
+        self._store_request()
+        for text in self._due.keys() & self._answered.keys():
+            self._keep(text, self._answered[text])
+
+        def keep(row: int, answer: Answer) -> None:
+            used.append(answer.usage)
+            self._keep(self._texts[row], answer)
+
+        try:
+            answers = self._model.read(self.prompt, self._unread, keep, check)
+        except ServerError:
+            self._subject.predictions.discard_if_unused(self.name)  # as after a wrong address
+            raise
+        finally:
+            if (usage := reduce(Usage.plus, used, Usage())).n_calls:
+                say(usage_note(usage))
+        for text, answer in zip(self._texts, answers, strict=True):
+            failures.update([answer.failure] * len(self._due[text]) if answer.failure else [])
+        for note in failure_notes(failures, answers):
+            say(note)
+        if self._due or self.name not in self._subject.retrievals.names():
+            freeze_if_complete(self._subject, self.name)
+        done = {"n_answered": plan["n_documents"] - failures.total(), "n_failed": failures.total()}
+        return plan | done | usage._asdict()
+
+    def _store_request(self) -> None:
+        """All that it takes to go on, less the address and the key."""
+        about = {
+            "model": self._model.model,
+            "digest": _digest(self._subject, self._model),
+            "prompt": self.prompt.as_text(),
+            "example_labels": list(self._examples.items()),
+            "request": json.dumps(_less_server(self._model)),
+            "n_wanted": self._wanted,
+        }
+        self._subject.predictions.add(self.name, about, self._codebook.version)
+
+    def _due_ids(self, wanted: int, retry: bool) -> pd.Index:
         """The ids to ask about, most useful first, so that it has been asked about so many."""
         subject, ids = self._subject, self._subject.documents.ids
-        given_up = [i for i, kind in self._failures.items() if kind in PAID_FAILURES and not retry]
+        given_up = [] if retry else paid_failures(self._stored)
         done = ids.isin([*self._answers["doc_id"], *given_up])
         if done.sum() >= wanted:
             return ids[:0]
@@ -124,43 +212,68 @@ class _Reader:
         if wanted < len(ids):
             loop = subject.loop(subject.firm_labels(with_audit=False))
             rows = worth_asking(loop.margins(), loop.labels, wanted, subject.settings.seed)
+        begun = ids.isin(list(self._begun))[rows]
+        rows = np.concatenate([rows[begun], rows[~begun]])
         # Earlier failures keep their places, but go last, so that they cannot hold up the rest.
-        failed, n_due = ids.isin(list(self._failures)), wanted - done.sum()
+        failed, n_due = ids.isin(list(self._stored.get("failures", {}))), wanted - done.sum()
         again, new = rows[(failed & ~done)[rows]][:n_due], rows[~(failed | done)[rows]]
         return ids[np.concatenate([new[: n_due - len(again)], again])]
 
-    def copies_by_text(self, doc_ids: pd.Index) -> dict[str, list[str]]:
+    def _copies_by_text(self, doc_ids: pd.Index) -> dict[str, list[str]]:
         """These ids by their text, since identical documents need one call."""
         copies: dict[str, list[str]] = {}
         for doc_id, text in self._subject.documents.show(doc_ids).itertuples(index=False):
             copies.setdefault(text, []).append(doc_id)
         return copies
 
-    def answers_by_text(self) -> dict[str, Answer]:
+    def _answers_by_text(self) -> dict[str, Answer]:
         """What it has said already."""
-        texts = self._subject.documents.show(self._answers["doc_id"])["text"]
-        answers = map(Answer, self._answers["relevant"].tolist(), self._answers["score"].tolist())
-        return dict(zip(texts, answers, strict=True))
+        follow_up = defaultdict[str, dict[str, str]](dict)
+        for question in self._codebook.questions:
+            said = self._subject.predictions.answers(question)
+            for _, doc_id, answer in said[said["reader"] == self.name].itertuples(index=False):
+                follow_up[doc_id][question] = answer
+        ids, relevant, scores = (self._answers[c].tolist() for c in ("doc_id", "relevant", "score"))
+        answers = map(Answer, relevant, scores, map(follow_up.__getitem__, ids))
+        return dict(zip(self._subject.documents.show(ids)["text"], answers, strict=True))
 
-    def keep(self, doc_ids: list[str], answer: Answer) -> None:
-        """Store an answer, or else why there is none."""
-        about = self._about | {"failures": dict.fromkeys(doc_ids, answer.failure or None)}
-        answered = [] if answer.relevant is None else doc_ids
-        rows = [(doc_id, bool(answer.relevant), answer.score) for doc_id in answered]
-        self._subject.predictions.add(self.name, about, self._codebook.version, rows)
+    def _progress(self, text: str) -> tuple[int, float]:
+        """How much of a long text an earlier run found irrelevant, and the highest score there."""
+        begun = self._begun.get(self._due[text][0], {})
+        return begun.get("n_read", 0), begun.get("score", math.nan)
+
+    def _keep(self, text: str, answer: Answer) -> None:
+        """Store an answer; or else why there is none, and how far the reading got."""
+        doc_ids, (n_read, earlier) = self._due[text], self._progress(text)
+        score = answer.score if answer.relevant else float(np.fmax(answer.score, earlier))
+        begun, rows = None, []
+        if not answer.failure:
+            rows = [Prediction(i, bool(answer.relevant), score, answer.answers) for i in doc_ids]
+        elif n_read := n_read + answer.n_read:
+            begun = {"n_read": n_read, "score": None if math.isnan(score) else score}
+        failure = None if answer.failure in ("", STOPPED) else answer.failure
+        about = {
+            "failures": dict.fromkeys(doc_ids, failure),
+            "begun": dict.fromkeys(doc_ids, begun),
+        }
+        counts = answer.usage._asdict()
+        self._subject.predictions.add(self.name, about, self._codebook.version, rows, counts)
 
 
-def _from_keywords(subject: Subject) -> str:
-    keywords = subject.settings.keywords
-    if not keywords:
+def _less_server(model: LanguageModel) -> dict[str, Any]:
+    settings = json.loads(json.dumps(asdict(model)), object_hook=without_secrets)
+    return {name: value for name, value in settings.items() if name not in ("url", "key_variable")}
+
+
+def _no_codebook(subject: Subject) -> Message:
+    if not subject.settings.keywords:
         raise InputError(
             "The codebook is empty, so the model could not know what is relevant.",
             "Say that with {revise()} and {description=}.",
             kind="no_codebook",
         )
     cause = "The codebook is empty, so the model has only the keywords to go by."
-    say(Message(cause, "Say what is relevant with {revise()} and {description=}.", "no_codebook"))
-    return about_keywords(keywords)
+    return Message(cause, "Say what is relevant with {revise()} and {description=}.", "no_codebook")
 
 
 def _name(subject: Subject, model: LanguageModel, name: str | None, digest: str) -> str:

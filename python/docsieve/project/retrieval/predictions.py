@@ -17,7 +17,10 @@ _NO_SCORE = ["", "na", "n/a", "#n/a", "nan", "null", "."]
 
 
 def read_predictions(subject: Subject, predictions: Any) -> pd.DataFrame:
-    """``doc_id``, ``relevant`` and ``score``. A row that is empty or unsure is left out."""
+    """``doc_id``, ``relevant``, ``score``, and the ``answers`` to questions by their names.
+
+    A row that is empty or unsure is left out.
+    """
     table, source = as_table(predictions, ["doc_id", "relevant"])
     note_input(subject, predictions)
     id = _column(table, source, "doc_id", ".id", "id")
@@ -33,8 +36,18 @@ def read_predictions(subject: Subject, predictions: Any) -> pd.DataFrame:
         raise InputError(f"Rows {rows} of {source} repeat ids.", "Give each document one row.")
     score = find_optional_column(table, "score")
     scores = relevant if score is None else _numbers(table[score], source)
-    say_unread(table, source, [id, column, score], "Scores go in a column score.")
+    questions, used = subject.codebook.questions, [id, column, score]
+    follow_up = pd.DataFrame(index=table.index)
+    for name, question in questions.items():
+        if (heading := find_optional_column(table, name)) not in [None, *used]:
+            follow_up[name] = question.parse(table[heading], source)
+            used.append(heading)
+    say_unread(table, source, used, "Scores go in a column score.")
     read = pd.DataFrame({"doc_id": ids, "relevant": relevant, "score": scores})
+    read["answers"] = [
+        {name: answer for name, answer in zip(follow_up, row, strict=True) if pd.notna(answer)}
+        for row in follow_up.to_numpy()
+    ]
     return read.astype({"relevant": bool, "score": float})
 
 

@@ -1,5 +1,8 @@
 """A subject's readers: storing their answers, freezing them, and setting them against coders'."""
 
+from collections.abc import Mapping
+from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,16 +10,22 @@ import pandas as pd
 
 from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
+from docsieve.methods.llm.language_model import PAID_FAILURES
 from docsieve.methods.runs import require_both_classes
 from docsieve.progress import say
 from docsieve.project.audit.audit import blind_documents
-from docsieve.project.retrieval import retrievals
+from docsieve.project.retrieval import retrievals, runs
 from docsieve.project.retrieval.predictions import read_predictions
-from docsieve.project.retrieval.retrievals import BARE_QUERY, EXTERNAL, LEARNER
+from docsieve.project.retrieval.retrievals import (
+    BARE_QUERY,
+    EXTERNAL,
+    LEARNER,
+    READER,
+    WITH_LEARNER,
+)
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.stats.audit.sample import inclusion_probabilities
-
-READER = "reader"  # the method of a retrieval by a model that docsieve asked
+from docsieve.store.predictions import Prediction
 
 _BEYOND_CHANCE = 4.0  # standard deviations
 _LISTED = {
@@ -24,6 +33,8 @@ _LISTED = {
     "model": "string",
     "codebook": "Int64",
     **dict.fromkeys(["n_answered", "n_yes", "n_failed", "n_labelled", "n_disagreed"], int),
+    "n_left": int,
+    **dict.fromkeys(["n_calls", "input_tokens", "output_tokens"], "Int64"),
     "prompt": "string",
 }
 
@@ -34,9 +45,10 @@ def reserved_names(subject: Subject) -> set[str]:
     return {LEARNER, BARE_QUERY, *frozen.loc[~frozen["method"].isin([EXTERNAL, READER]), "name"]}
 
 
-def add_predictions(subject: Subject, predictions: Any, name: str) -> int:
+def add_predictions(subject: Subject, predictions: Any, name: str | None) -> int:
     """Store answers that were made elsewhere, and return their number."""
     read = read_predictions(subject, predictions)
+    name = _named_after(subject, predictions, read) if name is None else name
     asked = "model" in subject.predictions.readers().get(name, {})
     if not name.strip() or name in reserved_names(subject) or asked:
         raise InputError(f'Predictions cannot be called "{name}".', "Give another {name=}.")
@@ -44,7 +56,7 @@ def add_predictions(subject: Subject, predictions: Any, name: str) -> int:
         raise InputError("Nothing was stored: no row has a yes or a no.", kind="no_predictions")
     earlier = subject.predictions.table().query("reader == @name")
     follows_audit = _follows_an_audit(subject, pd.concat([earlier["doc_id"], read["doc_id"]]))
-    answers = zip(*(read[column].tolist() for column in read), strict=True)
+    answers = map(Prediction, *(read[column].tolist() for column in Prediction._fields))
     about = {"follows_audit": follows_audit}
     subject.predictions.add(name, about, subject.codebook.version, answers)
     both = read.merge(earlier, on="doc_id", suffixes=("", "_earlier"))
@@ -59,6 +71,43 @@ def add_predictions(subject: Subject, predictions: Any, name: str) -> int:
         say(Message(cause, "Choose its documents without regard to the audit.", "follows_audit"))
     freeze_if_complete(subject, name)
     return len(read)
+
+
+def _named_after(subject: Subject, file: Any, read: pd.DataFrame) -> str:
+    """The file's name, with a number unless the file has all that the reader of that name said."""
+    if not isinstance(file, str | Path):
+        raise InputError("is needed for predictions that are not in a file.", argument="name")
+    stem, readers = Path(file).stem, subject.predictions.readers()
+    earlier = subject.predictions.table().merge(read, "left", ["doc_id", "relevant"])
+    is_kept = earlier["answers"].notna() & np.isclose(
+        earlier["score_x"], earlier["score_y"], equal_nan=True
+    )
+    for question in subject.codebook.questions:
+        said = earlier.merge(subject.predictions.answers(question), "left", ["reader", "doc_id"])
+        now = said["answers"].astype(object).str.get(question).astype("string")
+        is_kept &= said["answer"].isna() | (said["answer"] == now).fillna(False)
+    taken = {*reserved_names(subject), *earlier.loc[~is_kept, "reader"]}
+    taken |= {name for name, about in readers.items() if "model" in about}
+    taken |= set(subject.retrievals.names()) - set(readers)
+    name = next(one for one in chain([stem], (f"{stem}-{n}" for n in count(2))) if one not in taken)
+    if name != stem:
+        cause = f"These answers are stored as {name}, since {stem} stands for others."
+        say(Message(cause, "To replace those, give that {name=}.", "numbered_reader", reader=name))
+    return name
+
+
+def remove(subject: Subject, reader: str) -> None:
+    """Delete a reader and its retrievals, but for those that an audit was drawn with."""
+    facts_of(subject, reader)
+    latest = max(subject.audits.numbers(subject.number), default=0)
+    frozen = subject.retrievals.listed().set_index("name")["about"]
+    own = {name: about for name, about in frozen.items() if about.get("reader") == reader}
+    kept = [name for name, about in own.items() if about["after_audit"] < latest]
+    with runs.running(subject, reader):
+        subject.predictions.remove(reader, own.keys() - kept)
+    if kept:
+        cause = f"The retrieval {listing(kept)} stays, since an audit's estimates rest on it."
+        say(Message(cause, kind="retrieval_kept"))
 
 
 def _follows_an_audit(subject: Subject, answered: pd.Series) -> bool:
@@ -83,7 +132,9 @@ def freeze_if_complete(subject: Subject, name: str) -> None:
 
 def retrieve(subject: Subject, reader: str, name: str | None = None) -> pd.DataFrame:
     """Freeze a reader's answers as a retrieval. The learner decides where it gave none."""
-    about, ids, name = _about(subject, reader), subject.documents.ids, name or reader
+    about, ids = facts_of(subject, reader), subject.documents.ids
+    answers = subject.predictions.table().query("reader == @reader").set_index("doc_id")
+    name = name or reader + WITH_LEARNER * (len(answers) < len(ids))
     if name in reserved_names(subject):
         raise InputError(f'The name "{name}" is taken by another method.', "Give another {name=}.")
     if about.get("follows_audit"):
@@ -92,7 +143,6 @@ def retrieve(subject: Subject, reader: str, name: str | None = None) -> pd.DataF
             "Add its answers for the others with {add_predictions()}.",
             kind="follows_audit",
         )
-    answers = subject.predictions.table().query("reader == @reader").set_index("doc_id")
     answers = answers[["relevant", "score"]].astype(float).reindex(ids)
     relevant, unread = answers["relevant"].to_numpy() == 1, answers["relevant"].isna().to_numpy()
     scores = answers["score"].fillna(answers["relevant"]).to_numpy(copy=True)
@@ -103,15 +153,23 @@ def retrieve(subject: Subject, reader: str, name: str | None = None) -> pd.DataF
         loop = subject.loop(labels)
         relevant[unread], scores[unread] = loop.margins()[unread] > 0, loop.scores()[unread]
         used |= ids.isin(labels.index)
-        say(f"The learner decides on the {unread.sum():,} documents that {reader} has not read.")
+        cause = f"In {name}, the learner decides on the {unread.sum():,} documents left unread."
+        say(Message(cause, kind="with_learner", retrieval=name))
     table = pd.DataFrame({"doc_id": ids, "score": scores, "relevant": relevant, "used": used})
     facts = {"use_labels": False, "reader": reader, "n_unread": int(unread.sum())}
+    facts |= {"predictions": subject.predictions.version()} if unread.any() else {}
     facts |= {"model": about["model"]} if "model" in about else {}
     retrievals.store(subject, name, READER if "model" in about else EXTERNAL, table, facts)
     return table.drop(columns="used")
 
 
-def _about(subject: Subject, reader: str) -> dict[str, Any]:
+def paid_failures(about: Mapping[str, Any]) -> list[str]:
+    """The documents on which a reader did reply, but gave no answer."""
+    return [doc_id for doc_id, kind in about.get("failures", {}).items() if kind in PAID_FAILURES]
+
+
+def facts_of(subject: Subject, reader: str) -> dict[str, Any]:
+    """What the study holds about a reader."""
     readers = subject.predictions.readers()
     if reader not in readers:
         raise InputError(
@@ -138,6 +196,8 @@ def listed(subject: Subject) -> pd.DataFrame:
                 "n_failed": len(about.get("failures", {})),
                 "n_labelled": len(labelled),
                 "n_disagreed": (labelled["relevant"] != labelled["label"]).sum(),
+                "n_left": max(about.get("n_wanted", 0) - len(own) - len(paid_failures(about)), 0),
+                **{name: about.get(name) for name in ("n_calls", "input_tokens", "output_tokens")},
                 "prompt": about.get("prompt"),
             }
         )
@@ -148,7 +208,7 @@ def disagreements(subject: Subject, reader: str | None) -> pd.DataFrame:
     """The labelled documents on which readers say the opposite, their surest first."""
     table = _beside_labels(subject)
     if reader is not None:
-        _about(subject, reader)
+        facts_of(subject, reader)
         table = table[table["reader"] == reader]
     table = table[table["relevant"] != table["label"]]
     sureness = (table["score"] - 0.5).abs()

@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 LEARNER = "learner"
 BARE_QUERY = "keywords-alone"
 EXTERNAL = "external"
+READER = "reader"  # the method of a retrieval by a model that docsieve asked
 FOR_RECALL = "recall"
+WITH_LEARNER = " + learner"  # ends the name of a reader's retrieval that the learner completes
+
+_OWN_ANSWERS = "reader's answers"
 
 
 def retrieve(
@@ -180,8 +184,12 @@ def _change(subject: Subject, retrieval: Any) -> str | None:
             return "settings"
     if retrieval.method == LEARNER and about.get("predictions", 0) != subject.predictions.version():
         return "readers' answers"
+    if "reader" in about and _reader_has_changed(subject, about, table):
+        return _OWN_ANSWERS
     if len(table) < len(subject.documents.ids):
         return "documents"
+    if "reader" in about and not about["n_unread"]:  # it goes by no label but its examples
+        return None
     if retrieval.method == FOR_RECALL or not (about["use_labels"] or about["n_labels"]):
         return None
     used, training = table["relevant"][table["used"]], subject.firm_labels(with_audit=False)
@@ -189,6 +197,20 @@ def _change(subject: Subject, retrieval: Any) -> str | None:
     if today.isna().any() or not training.index.isin(used.index).all():
         return "labels"
     return "labels" if about["use_labels"] and (today.astype(bool) != used).any() else None
+
+
+def _reader_has_changed(subject: Subject, about: Mapping[str, Any], table: pd.DataFrame) -> bool:
+    """Whether it now says otherwise, or the learner that completed it has other hints."""
+    if about["reader"] not in subject.predictions.readers():
+        return False
+    said = subject.predictions.table().set_index("doc_id")
+    said = said.loc[(said["reader"] == about["reader"]) & said.index.isin(table.index), "relevant"]
+    version = subject.predictions.version()
+    return (
+        len(said) != len(table) - about["n_unread"]
+        or (said != table["relevant"][said.index]).any()
+        or about.get("predictions", version) != version
+    )
 
 
 def _query(subject: Subject) -> str | None:
@@ -274,7 +296,9 @@ def outdated_note(name: str, change: str) -> Message:
     """That a frozen retrieval is no longer what the user has."""
     return Message(
         f"The {change} have changed since {name} was frozen, and it stays as it was.",
-        "To take them in, freeze it again with {retrieve()}.",
+        "To take them in, freeze it again with {retrieve_by_reader()}."
+        if change == _OWN_ANSWERS or name.endswith(WITH_LEARNER)
+        else "To take them in, freeze it again with {retrieve()}.",
         kind="outdated",
         retrieval=name,
         change=change,

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from docsieve.project.retrieval.retrievals import WITH_LEARNER
+
 _READERS = {
     "subject": "Subject",
     "reader": "Reader",
@@ -11,19 +13,26 @@ _READERS = {
     "n_failed": "No answer",
     "n_labelled": "Also labelled",
     "n_disagreed": "Disagreed",
+    "n_left": "Left to ask",
+    "input_tokens": "Tokens in",
+    "output_tokens": "Tokens out",
 }
 _MEASURES = {"recall": "Recall", "precision": "Precision", "f1": "F1"}
 
 
 def readers_table(readers: pd.DataFrame) -> pd.DataFrame:
-    """`Project.readers` without the prompts."""
-    return readers.filter(_READERS).rename(columns=_READERS)
+    """`Project.readers` without the prompts, and without what it has nothing to say of."""
+    idle = [name for name in ("n_left", "input_tokens", "output_tokens") if not readers[name].any()]
+    return readers.drop(columns=idle).filter(_READERS).rename(columns=_READERS)
 
 
 def named_with_learner(rows: pd.DataFrame) -> pd.DataFrame:
     """`Audit.side_by_side`, in which no reader takes the credit for what it did not read."""
     helped = rows["n_unread"].fillna(0) > 0
-    return rows.assign(retrieval=rows["retrieval"].mask(helped, rows["retrieval"] + " + learner"))
+    named = rows.assign(retrieval=rows["retrieval"].mask(helped, rows["retrieval"] + WITH_LEARNER))
+    was_frozen = helped & named.filter(["subject", "retrieval"]).duplicated(keep=False)
+    named.loc[was_frozen, "retrieval"] += ", as it stands now"
+    return named
 
 
 def side_by_side_table(rows: pd.DataFrame, *, is_contrast: bool) -> pd.DataFrame:

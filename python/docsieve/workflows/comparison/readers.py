@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from docsieve.errors import InputError, counted
-from docsieve.methods.llm.language_model import LanguageModel, failure_notes
+from docsieve.methods.llm.language_model import LanguageModel, failure_notes, usage_note
 from docsieve.methods.llm.prompts import CODEBOOK, Prompt, about_keywords
+from docsieve.methods.llm.replies import Usage
 from docsieve.progress import say
 from docsieve.stats.comparison.metrics import confusion
 from docsieve.store.comparison import ComparisonStore, Outcome
@@ -107,7 +108,10 @@ def _plan(name: str, model: LanguageModel, task: Task) -> Plan:
         waiting = texts[(len(stages) + 1 - n_units) * _PER_UNIT :]
         parts = [part for text in waiting for part in prompt.parts(text)]
         n_tokens = sum(map(prompt.n_tokens, parts))
-        return f"up to {counted(len(parts), 'call')} to {model.url}, about {n_tokens:,} tokens"
+        return (
+            f"about {counted(len(parts), 'call')} to {model.url}, which send about {n_tokens:,} "
+            f"tokens, and up to {model.max_tokens:,} for each reply"
+        )
 
     units["scores"] = partial(_score, task, model)
     return Plan(_settings(name, model, task), units, forecast, stages=stages)
@@ -122,10 +126,12 @@ def _plan_together(
 
 def _ask(task: Task, model: LanguageModel, prompt: Prompt, texts: list[str]) -> Outcome:
     """Identical documents share an answer, and its calls count for the first."""
-    answers = pd.DataFrame(model.read(prompt, texts)).drop(columns="detail").assign(text=texts)
+    said = model.read(prompt, texts)
+    answers = pd.DataFrame(said)[["relevant", "score", "failure"]].assign(text=texts)
+    answers = answers.join(pd.DataFrame([answer.usage for answer in said]))
     documents = pd.DataFrame({"doc_id": pd.array(task.ids, "string"), "text": task.texts})
     table = documents.merge(answers.astype({"relevant": "boolean"}), on="text")
-    table.loc[table.pop("text").duplicated(), "n_calls"] = 0
+    table.loc[table.pop("text").duplicated(), list(Usage._fields)] = 0
     return Outcome([], model.model, {ANSWERS: table})
 
 
@@ -136,6 +142,7 @@ def _score(task: Task, model: LanguageModel, answers: pd.DataFrame) -> Outcome:
     retrieved = answers["relevant"].fillna(False).to_numpy(bool)
     for note in failure_notes(answers.loc[~answered, "failure"].value_counts().to_dict()):
         say(note)
+    say(usage_note(Usage(*map(int, answers.reindex(columns=Usage._fields).sum()))))
     n_missing = int((~answered).sum())
     cost = counted(n_calls, "call") + (f", {n_missing:,} unanswered" if n_missing else "")
     row = {"variant": "reader", "setting": cost, "scoring": AS_GIVEN, "n_labels": 0}
