@@ -799,6 +799,7 @@ class Project:
         weights: str | None = None,
         interval: str = "model",
         regression: str | Mapping[str, Any] | None = None,
+        audit: int | None = None,
         texts: bool = True,
         columns: Columns = None,
     ) -> Path:
@@ -806,12 +807,14 @@ class Project:
 
         Parameters
         ----------
-        by, retrieval, period, date_order, contrast, weights, interval, regression : the figures,
-            as `report` takes them.
+        by, retrieval, period, date_order, contrast, weights, interval, regression, audit : the
+            figures, as `report` takes them.
         texts : False leaves out the texts, coders' notes, the codebook's examples and the models.
             Ids and coders' names become numbers, with a key in ``NAME-key.csv`` beside the archive.
         columns : without texts, the metadata to keep besides what the figures use. ``doc_id`` keeps
             the ids, and ``coder`` the coders' names.
         """
-        asked = Asked.of(by, retrieval, period, date_order, contrast, weights, interval, regression)
+        asked = Asked.of(
+            by, retrieval, period, date_order, contrast, weights, interval, regression, audit
+        )
         return write_archive(self._subjects(), path, asked, texts, columns)

@@ -48,8 +48,11 @@ def notes(subjects: Subjects, samples: Sequence[AuditSample]) -> list[Message]:
     return [*listed, *subjects.first.log.study.conflicts()]
 
 
-def latest_samples(subjects: Subjects) -> list[AuditSample]:
-    """The audit that results go by, for each subject that has any."""
+def latest_samples(subjects: Subjects, number: int | None = None) -> list[AuditSample]:
+    """The audit that results go by, or the one of this number, for each subject that has it."""
+    if number is not None:
+        covered = (one for one in subjects if number in one.audits.numbers(one.number))
+        return [AuditSample.of(one, number) for one in covered]
     return [best_sample(one) for one in subjects if one.audits.numbers(one.number)]
 
 

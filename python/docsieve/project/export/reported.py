@@ -14,6 +14,7 @@ from docsieve.messages import Message
 from docsieve.progress import Watcher, say, watched
 from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.audit.groups import checked_contrast
+from docsieve.project.audit.notes import latest_samples
 from docsieve.project.audit.regression import RELEVANT, Formula
 from docsieve.project.labelling.coding import Coding
 from docsieve.project.retrieval.retrievals import FOR_RECALL
@@ -39,6 +40,7 @@ class Asked(NamedTuple):
     weights: str | None = None
     interval: str = "model"
     regression: str | Mapping[str, Any] | None = None
+    audit: int | None = None
 
     @classmethod
     def of(cls, by: By = (), *others: Any, **named: Any) -> "Asked":
@@ -147,8 +149,8 @@ def _prevalence(
 
 def reported_tables(subjects: Subjects, asked: Asked) -> dict[str, pd.DataFrame]:
     """Every table of figures by its name, with the subjects one below another."""
-    if asked.columns:
-        Audit(lambda: subjects, None)  # refuses a project without an audit
+    if asked.columns or asked.audit:
+        Audit(lambda: subjects, asked.audit)  # refuses a project without an audit
     frozen = [subject for subject in subjects if subject.retrievals.names()]
     if frozen and not any(asked.retrieval in subject.retrievals.names() for subject in frozen):
         frozen[0].retrievals.table(asked.retrieval)  # refuses its name
@@ -180,9 +182,9 @@ def _tables(alone: Subjects, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]]
         counts = {name: value for name, value in audit.summary().items() if name.startswith("n_")}
         yield "audits", pd.DataFrame([{"audit": audit.number, **counts, **audit.counts()}])
         yield "estimates", _headed(audit.estimate(notes=False), audit=audit.number)
-    if not audits:
+    if not latest_samples(alone, asked.audit):
         return
-    latest = Audit(lambda: alone, None)
+    latest = Audit(lambda: alone, asked.audit)
     standard = latest.standard()
     yield "standard", pd.DataFrame([{name: standard[name] for name in ("kind", "in_words")}])
     yield "differences", latest.differences()

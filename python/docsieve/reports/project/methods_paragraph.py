@@ -35,11 +35,11 @@ _BY_DESIGN = (
 class _Account:
     """What there is to say of one subject. Each method gives some sentences."""
 
-    def __init__(self, project: Project, retrieval: str) -> None:
-        self._project, self._retrieval = project, retrieval
+    def __init__(self, project: Project, retrieval: str, audit: int | None) -> None:
+        self._project, self._retrieval, self._audit = project, retrieval, audit
         self.about = project.retrievals().set_index("name").loc[retrieval].dropna()
         alone = subjects_of(project.folder, project.subjects())
-        self._samples = latest_samples(alone)
+        self._samples = latest_samples(alone, audit)
         self._notes: list[Message] = notes(alone, self._samples)
         self.is_audited = bool(self._samples)
 
@@ -106,7 +106,8 @@ class _Account:
         if not self.is_audited:
             return []
         with watched(Watcher()):
-            estimates, slips = self._project.estimate(), self._project.audit().slips().iloc[0]
+            audit = self._project.audit(self._audit)
+            estimates, slips = audit.estimate(), audit.slips().iloc[0]
         rows = estimates[estimates["retrieval"] == self._retrieval].set_index("measure")
         if np.isnan(rows.loc["recall", "estimate"]):
             return ["The audit gives no estimate of recall for this retrieval."]
@@ -128,7 +129,7 @@ class _Account:
 
 def methods_paragraph(subjects: Mapping[str, Project], asked: Asked) -> str:
     """Describe the search, the labelling, the audit and the findings' method for these subjects."""
-    accounts = {name: _Account(own, asked.retrieval) for name, own in subjects.items()}
+    accounts = {name: _Account(own, asked.retrieval, asked.audit) for name, own in subjects.items()}
 
     def said(*parts: Callable[[_Account], list[str]]) -> list[str]:
         return _once({name: [s for part in parts for s in part(a)] for name, a in accounts.items()})

@@ -14,7 +14,7 @@ from plotly.offline import get_plotlyjs
 from docsieve import __version__
 from docsieve.corpus.replacing import replacing
 from docsieve.errors import InputError
-from docsieve.project.audit.notes import notes, said_once
+from docsieve.project.audit.notes import latest_samples, notes, said_once
 from docsieve.project.export.reported import Asked, By
 from docsieve.project.project import Project
 from docsieve.project.retrieval.retrievals import FOR_RECALL
@@ -46,6 +46,7 @@ def report(
     weights: str | None = None,
     interval: str = "model",
     regression: str | Mapping[str, Any] | None = None,
+    audit: int | None = None,
 ) -> Path:
     """Write one web page with a methods paragraph, and each subject's estimates and findings.
 
@@ -68,6 +69,8 @@ def report(
         As in `Audit.prevalence`, for the shares and the contrast. The regression is weighted too.
     regression : str or dict, optional
         A formula for `Audit.regression`, or a dict with its ``formula``, ``model`` and ``cluster``.
+    audit : int, optional
+        An earlier audit's number, to report on that one.
 
     Returns
     -------
@@ -86,15 +89,17 @@ def report(
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so end its name in .html; got {path.name}.")
-    asked = Asked.of(by, retrieval, period, date_order, contrast, weights, interval, regression)
+    asked = Asked.of(
+        by, retrieval, period, date_order, contrast, weights, interval, regression, audit
+    )
     return write_report(project, path, asked, project.folder.resolve().name)
 
 
 def write_report(project: Project, path: Path, asked: Asked, title: str) -> Path:
     """`report`, under a title."""
     retrieval = asked.retrieval
-    if asked.columns:
-        project.audit()  # refuses a project without one
+    if asked.columns or asked.audit:
+        project.audit(asked.audit)  # refuses a project without one
     subjects = {name: project[name] for name in project.subjects()}
     frozen = [name for name, own in subjects.items() if retrieval in set(own.retrievals()["name"])]
     # If no subject has the retrieval, the first one's section refuses its name.
@@ -129,9 +134,10 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
     retrieval = asked.retrieval
     project.frozen(retrieval)  # refuses a name that is not frozen
     retrievals = project.retrievals().set_index("name")
-    audit = project.audit_summary()
-    estimates = project.estimate() if audit else None
-    listed = audit["notes"] if audit else notes(subjects_of(project.folder, project.subjects()), [])
+    alone = subjects_of(project.folder, project.subjects())
+    chosen = project.audit(asked.audit) if latest_samples(alone, asked.audit) else None
+    audit = chosen.summary() if chosen else None
+    listed = audit["notes"] if audit else notes(alone, [])
     found = finding_parts(project, asked) if audit else {}
     parts: dict[str, Any] = {
         **found,
@@ -142,12 +148,13 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
         "settings": _pairs({k: v for k, v in project.settings().items() if k not in IN_CODEBOOK}),
         "retrievals": {name: _pairs(row.dropna().to_dict()) for name, row in retrievals.iterrows()},
     }
-    if audit and estimates is not None:
-        missed = project.missed(retrieval).set_index("doc_id")["text"]
+    if audit and chosen:
+        estimates = chosen.estimate()
+        missed = chosen.missed(retrieval).set_index("doc_id")["text"]
         parts |= {
             "figure": _embed(audit_intervals(estimates), f"intervals{tag}"),
             "estimates": estimates_table(estimates),
-            "differences": differences_table(project.differences()),
+            "differences": differences_table(chosen.differences()),
             "n_missed": len(missed),
             "missed": missed.head(_MOST_MISSES),
             "audits": audits_table(project.audits()),
@@ -157,8 +164,8 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
                 if other.number != audit["number"]
             },
         }
-    if retrievals.loc[retrieval, "method"] == FOR_RECALL:
-        parts["curve"] = _embed(recall_curve(project.audit().recall_curve()), f"curve{tag}")
+    if chosen and retrievals.loc[retrieval, "method"] == FOR_RECALL:
+        parts["curve"] = _embed(recall_curve(chosen.recall_curve()), f"curve{tag}")
     for name, short in {"prevalences": "share", "biases": "bias", "regressions": "fit"}.items():
         parts[name] = [
             (column, _embed(figure, f"{short}-{place}{tag}"), table)

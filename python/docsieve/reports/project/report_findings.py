@@ -19,7 +19,7 @@ from docsieve.reports.tables import bias_table
 
 def finding_parts(project: Project, asked: Asked) -> dict[str, Any]:
     """The parts of the page about one subject's findings."""
-    audit = project.audit()
+    audit = project.audit(asked.audit)
     with watched(watcher := Watcher()):
         found = findings(audit, project.metadata(), asked)
     shown_above = audit.notes()
