@@ -1,95 +1,143 @@
-"""The audit: plan it, draw it, and answer it blind."""
+"""The audit: draw it, answer it blind, and check a sample of the answers."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from docsieve.project.labelling.desk import Desk
-from widgets.text import guarded, notice, section, table, title
+from docsieve.errors import counted
+from docsieve.project.audit.audit import Audit
+from docsieve.project.labelling.desk import Desk, View
+from widgets.text import guarded, notice, section, title
 from workbench.bench import Bench
+from workbench.drawing import FORM, finish_drawing, open_form, show_extension, show_new_audit
 from workbench.labelling import beside_desk, current_desk, show_desk
-from workbench.retrievals import show_retrievals
 
-_WIDTHS = {
-    "subject": "Subject",
-    "size": "Documents",
-    "recall_width": "Recall",
-    "precision_width": "Precision",
+_NEEDS_A_DRAW = ("earlier_meaning", "subject_not_audited", "documents_added")
+_EMPTY = {
+    "too early": "You are the adjudicator. Your check begins once the coders have answered.",
+    "just read": "One document is left, and you have only just read it. Take a break first, so "
+    "that you judge it afresh.",
+    "adjudicator's": "The audit is answered. The check is for the adjudicator.",
+    "others'": "You have done your part. What is due another reading waits for another coder.",
+    "done": "The audit is done. See what it says under Estimates.",
 }
-_FOR_OTHERS = "You have done your part. What is due another reading waits for another coder."
 
 
 def show(bench: Bench) -> None:
     title("Audit", "A random sample, judged blind, tells how much each retrieval misses.")
-    bench.finish("draw")
-    if bench.project.counts()["n_drawn"]:
-        _desk(bench)
-    else:
-        _plan(bench)
-
-
-def _draw(bench: Bench, new: bool) -> None:
-    draw = partial(bench.project.draw_audit, st.session_state["size"], new=new)
-    bench.start("draw", "Drawing the audit", draw)
-
-
-def _plan(bench: Bench) -> None:
-    project = bench.project
-    left, right = st.columns(2, gap="large")
-    with left:
+    with st.container():  # the desk keeps its place, and so its state, when a notice goes
+        finish_drawing(bench)
+    if not bench.project.counts()["n_drawn"]:
+        show_new_audit(bench, None)
+        return
+    audit, form = bench.project.audit(), st.session_state.get(FORM)
+    if form == "new":
+        show_new_audit(bench, audit.number)
+    elif form == "extend":
         section(
-            "1. What to score",
-            "The learner and your query are frozen when you draw, so finish labelling first.",
+            f"Extend audit {audit.number}",
+            "More documents give narrower intervals. The present figures stand until the new "
+            "documents are answered and checked.",
         )
-        show_retrievals(bench)
-    with right:
-        section("2. How many documents", "More documents give narrower 95% intervals.")
-        usual = project.audit_advice()["size"]
-        size = st.number_input("Documents to draw", 20, value=usual, step=50, key="size")
-        if doubts := project.audit_advice(size)["doubts"]:
-            notice(doubts, "warning")
-        held = bool(doubts) and not st.checkbox("Draw it all the same")
-        st.button(
-            "Draw the audit", on_click=_draw, args=[bench, True], type="primary", disabled=held
-        )
-        sizes = sorted({200, 400, 800, size})
-        version = (size, bench.version())
-        widths = bench.start("widths", "Planning", partial(project.audit_widths, sizes), version)
-        st.caption("The widths to expect for the learner's intervals:")
-        table(widths.result().filter(_WIDTHS).rename(columns=_WIDTHS))
+        show_extension(bench)
+    else:
+        _under_way(bench, bench.project.audit(audit.number))
+
+
+def _under_way(bench: Bench, audit: Audit) -> None:
+    needs = [note for note in audit.notes() if note.kind in _NEEDS_A_DRAW and note.remedy]
+    is_outdated = any(note.kind == "earlier_meaning" for note in needs)
+    with st.container():
+        if needs:
+            notice([note.cause for note in needs], "warning")
+    if not is_outdated or not audit.is_finished():
+        _desk(bench, _stage(audit))
+    with st.container(horizontal=True):
+        if not is_outdated:
+            st.button("Extend this audit", on_click=open_form, args=["extend"])
+        st.button("Start a new audit", on_click=open_form, args=["new"])
+
+
+def _stage(audit: Audit) -> str:
+    if audit.counts()["n_unanswered"]:
+        return "answering"
+    return "checking" if audit.n_due() else "finished"
 
 
 @st.fragment
 @guarded
-def _desk(bench: Bench) -> None:
-    desk = current_desk(bench, "audit")
+def _desk(bench: Bench, stage: str) -> None:
+    audit, desk = bench.project.audit(), current_desk(bench, "audit")
+    if _stage(audit) != stage:
+        st.rerun()  # the whole page, for the menu's next step
+    standard = audit.standard()
+    view, why_empty = _view(desk, stage, standard["adjudicator"])
     left, right = st.columns([7, 3], gap="medium")
     with left:
-        view, finished = desk.view(), "The audit is done. See what it says under Estimates."
-        waiting = view.doc_id is None and not bench.project.audit().is_finished()
-        show_desk(bench, desk, view, when_empty=_FOR_OTHERS if waiting else finished)
+        show_desk(bench, desk, view, when_empty=_EMPTY.get(why_empty, ""))
     with right:
-        beside_desk(bench, partial(_progress, bench, desk, waiting))
+        beside_desk(bench, partial(_progress, audit, stage))
+        _way_on(desk, view, why_empty, standard["adjudicator"])
+        guarded(_standard)(bench, standard, stage)
 
 
-def _progress(bench: Bench, desk: Desk, waiting: bool) -> None:
-    counts = bench.project.counts()
+def _view(desk: Desk, stage: str, adjudicator: str) -> tuple[View, str]:
+    """What is on the desk, and if that is nothing, a key of `_EMPTY`."""
+    is_adjudicator = adjudicator and adjudicator.casefold() == desk.coder.casefold()
+    if stage == "answering" and is_adjudicator and not st.session_state.get("codes too"):
+        return View(None, "", None), "too early"
+    view = desk.view()
+    if view.doc_id is None:
+        waits_for = "adjudicator's" if adjudicator else "others'"
+        return view, "done" if stage == "finished" else waits_for
+    is_back = view.previous and view.previous["doc_id"] == view.doc_id
+    if is_back and st.session_state.get("read at once") != (view.doc_id, view.turn):
+        return view._replace(doc_id=None), "just read"
+    return view, ""
+
+
+def _way_on(desk: Desk, view: View, why_empty: str, adjudicator: str) -> None:
+    if why_empty == "too early" and st.button("Answer as a coder too"):
+        st.session_state["codes too"] = True
+    elif why_empty == "just read" and view.previous and st.button("Read it now"):
+        st.session_state["read at once"] = (view.previous["doc_id"], view.turn)
+    elif why_empty == "adjudicator's" and st.button("I am the adjudicator"):
+        st.query_params["coder"] = adjudicator
+    elif why_empty == "others'" and st.button("Read them myself"):
+        desk.alone = True
+    else:
+        return
+    st.rerun()
+
+
+def _progress(audit: Audit, stage: str) -> None:
+    counts = audit.counts()
     answered = counts["n_drawn"] - counts["n_unanswered"]
     st.progress(answered / counts["n_drawn"], f"{answered:,} of {counts['n_drawn']:,} answered")
-    if counts["n_unanswered"]:
+    if stage == "answering":
         st.caption("The order is random, and nothing shows what any method predicts.")
-    elif n_due := bench.project.audit().n_due():
+    elif stage == "checking":
         notice(
-            f"Due another reading: {n_due:,}. Some answers carry much weight, and others are "
-            "picked at random. Judge each afresh."
+            f"Due another reading: {counted(audit.n_due(), 'document')}. They are a random sample "
+            "of the answers and the training labels. Judge each afresh."
         )
-    if waiting and st.button("Read them myself"):
-        desk.alone = True
-        st.rerun()
-    with st.popover("Draw more, or start again", type="tertiary", icon=":material/add:"):
-        st.number_input("Documents", 20, value=200, step=50, key="size")
-        extend = st.button("Extend this audit, for narrower intervals")
-        new = st.button("Start a new audit, of the learner as it is now")
-    if extend or new:
-        _draw(bench, new)
-        st.rerun()
+
+
+def _standard(bench: Bench, standard: dict[str, Any], stage: str) -> None:
+    """Whose judgement counts, and the means to make it another person's."""
+    words = [f"The standard is {standard['in_words']}."]
+    is_unchecked = standard["kind"] == "coder" and stage != "answering"
+    if is_unchecked:
+        words.append("Nobody else has checked this coder. A second person can, as adjudicator")
+        words[-1] += ", or as a coder who gives their name above." if standard["coders"] else "."
+    notice(words, "warning" if is_unchecked else "")
+    label = "Change the adjudicator" if standard["adjudicator"] else "Name an adjudicator"
+    with st.expander(label, expanded=is_unchecked and stage == "finished"):
+        with st.form("adjudicator", clear_on_submit=True, border=False):
+            name = st.text_input("Adjudicator", placeholder="Their name").strip()
+            st.caption("They get the check, and the estimates then go by their judgement.")
+            is_named = st.form_submit_button("Make them the adjudicator")
+        if is_named and name:
+            bench.project.draw_audit(0, adjudicator=name)
+            st.rerun()

@@ -1,12 +1,11 @@
-"""What the audit says."""
+"""What the audit says of the retrievals."""
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from docsieve.progress import Watcher, watched
-from docsieve.project.audit.audit import Audit
+from docsieve.errors import counted
 from docsieve.reports import figures
 from docsieve.reports.tables import audits_table, bias_table, differences_table, estimates_table
 from docsieve.reports.verdict import audit_reading
@@ -14,58 +13,60 @@ from widgets.charts import chart, heading
 from widgets.excerpts import excerpts
 from widgets.text import guarded, notice, section, table, title
 from workbench.bench import Bench
-from workbench.subjects import one_subject
+from workbench.choices import Choices
+from workbench.finding_settings import choose_dates, choose_retrieval, columns_of
+from workbench.results import Results, open_results
 
 
 def show(bench: Bench) -> None:
     title("Estimates", "What the audit says, with 95% intervals.")
-    with st.container(horizontal=True):
-        bench = one_subject(bench)
-        audits = bench.project.audits()
-        numbers = audits["audit"].tolist()[::-1]
-        number = st.selectbox("Audit", numbers, width=120) if len(numbers) > 1 else None
-    if audits.empty:
-        notice("There is no audit yet. Label first, then draw one under Audit.")
+    if not (results := open_results(bench, "estimates")):
         return
-    audit = bench.project.audit(number)
-    counts = audit.counts()
-    if counts["n_unanswered"]:
-        notice(
-            f"{counts['n_unanswered']:,} of the audit's {counts['n_drawn']:,} documents are "
-            "unanswered. Looking now could sway your remaining answers.",
-            "warning",
-        )
-        if not st.toggle("Show the estimates anyway"):
-            return
-
-    def read() -> tuple[pd.DataFrame, pd.DataFrame]:
-        return audit.estimate(), audit.differences()
-
-    version = (audit.number, bench.version())
-    reading = bench.start("read", "Reading the audit", read, version, learns=False)
-    estimates, differences = reading.result()
-    notice([*audit_reading(estimates), *estimates.attrs["notes"]], "verdict")
-    if len(bench.project.disagreements()):
+    audit, project = results.audit, results.bench.project
+    estimates = results.table("Estimating", audit.estimate)
+    if len(estimates):
+        notice([*audit_reading(estimates), *_slips(results)], "verdict")
+    results.show_notes()
+    if len(project.disagreements()):
         notice("Some documents are disputed. Settle them under Coders.", "warning")
+    if estimates.empty:
+        notice("This subject has no retrieval to score. Freeze one under Export.")
+        return
     chart("Methods side by side", figures.audit_intervals(estimates))
     table(estimates_table(estimates))
-    if len(differences):
-        heading("Differences", differences, "An interval that leaves out 0 is a clear difference.")
+    if len(differences := results.table("Comparing the retrievals", audit.differences)):
+        about = "An interval that leaves out 0 is a clear difference."
+        heading("Differences", differences, about)
         table(differences_table(differences))
-    if len(audits) > 1:
+    if len(audits := project.audits()) > 1:
         heading("All audits", audits)
         table(audits_table(audits))
-    guarded(_for_a_recall)(bench, audit, audit.number == numbers[0])
-    _one_retrieval(bench, audit)
+    guarded(_for_a_recall)(results)
+    section("Selection bias", "Does a retrieval miss some kinds of document more than others?")
+    controls = st.container(horizontal=True)
+    with controls:
+        retrieval = choose_retrieval(results.bench)
+    guarded(_bias)(results, retrieval, controls)
+    _misses(results, retrieval)
 
 
-def _for_a_recall(bench: Bench, audit: Audit, is_latest: bool) -> None:
-    version = (audit.number, bench.version())
-    drawing = bench.start("curve", "Trying each cutoff", audit.recall_curve, version, learns=False)
-    curve = drawing.result()
+def _slips(results: Results) -> list[str]:
+    slips = results.table("Counting the slips", results.audit.slips).iloc[0]
+    if not slips["n_reread"] or slips.isna().any():
+        return []
+    return [
+        f"The check of {counted(int(slips['n_reread']), 'document')} put slips at "
+        f"{slips['estimate']:.1%} of first readings ({slips['low']:.1%} to {slips['high']:.1%}). "
+        "The figures allow for them."
+    ]
+
+
+def _for_a_recall(results: Results) -> None:
+    bench, curve = results.bench, results.table("Trying each cutoff", results.audit.recall_curve)
     about = "A lower cutoff on the learner's probability finds more, and brings in more noise."
-    chart("Recall at each size of selection", figures.recall_curve(curve), about)
-    if not is_latest:
+    figure = figures.recall_curve(curve)
+    chart("Recall at each size of selection", figure, about)
+    if not results.is_present:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         recall = st.number_input("Recall", 0.05, 0.99, 0.9, 0.05, width=160)
@@ -73,28 +74,34 @@ def _for_a_recall(bench: Bench, audit: Audit, is_latest: bool) -> None:
         if st.button("Freeze the smallest selection that reaches it"):
             bench.start("recall", "Choosing the cutoff", work)
             st.rerun()
+    job = bench.job("recall")
     bench.finish("recall")
+    if job:
+        size = counted(int(job.result()["relevant"].sum()), "document")
+        notice(f"A selection of {size} is frozen. Take it under Export.", "good")
 
 
-@st.fragment
-@guarded
-def _one_retrieval(bench: Bench, audit: Audit) -> None:
-    project = bench.project
-    section("Selection bias", "Does a retrieval miss some kinds of document more than others?")
-    with st.container(horizontal=True):
-        retrieval = st.selectbox("Retrieval", project.retrievals()["name"], width=260)
-        columns = project.metadata().columns[1:]
-        column = st.selectbox("By column", columns, None, width=260, disabled=columns.empty)
-    if columns.empty:
-        st.caption("This needs a column beside the text, such as an outlet, a party or a date.")
-    with watched(watcher := Watcher()):
-        missed = audit.missed(retrieval)
-        bias = None if column is None else audit.selection_bias(column, retrieval)
-    shown_above = missed.attrs["notes"]
-    if further := [note for note in watcher.notes if note not in shown_above]:
-        notice(further)
-    if bias is not None:
-        chart("Recall and share by group", figures.bias_by_group(bias))
-        table(bias_table(bias))
-    heading("Relevant documents that it missed", missed, f"The audit found {len(missed):,}.")
-    excerpts(missed, bench.query(), "missed")
+def _bias(results: Results, retrieval: str, controls: DeltaGenerator) -> None:
+    bench = results.bench
+    if not (columns := columns_of(bench)):
+        st.caption("This needs a column such as an outlet or a date. Add one under Metadata.")
+        return
+    with controls:
+        by = Choices(bench).one("bias by", "By column", columns, placeholder="None", width=200)
+        dates = choose_dates(bench, [by] if by else [], "bias")
+    if by is None:
+        return
+    call = results.audit.selection_bias
+    bias = results.table("Estimating the bias", call, by=by, retrieval=retrieval, **dates)
+    chart("Recall and share by group", figures.bias_by_group(bias))
+    table(bias_table(bias))
+
+
+def _misses(results: Results, retrieval: str) -> None:
+    name = "Relevant documents that it missed"
+    if not results.bench.project.audit().is_finished():
+        section(name, "They show once the latest audit is answered and checked, which is blind.")
+        return
+    missed = results.table("Listing the misses", results.audit.missed, retrieval=retrieval)
+    heading(name, missed, f"The audit found {len(missed):,}.")
+    excerpts(missed, results.bench.query(), "missed")

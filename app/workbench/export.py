@@ -1,23 +1,27 @@
-"""The selection, the labels, the report and the archive, as files."""
+"""The selection, the labels, the findings, the report and the archive, as files."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
+import docsieve as ds
 from docsieve.project.export.archive import Kept
 from docsieve.project.export.reported import Asked
 from docsieve.project.retrieval.explaining import can_explain
-from docsieve.reports.project.report import report
 from widgets.downloads import download
 from widgets.text import guarded, notice, section, title
+from workbench import finding_settings as settings
 from workbench.bench import Bench
-from workbench.findings import date_controls, last_seen
+from workbench.choices import Choices
+from workbench.results import choose_audit
 from workbench.retrievals import show_retrievals
 
-_FORMATS = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet"}
+_FOR_DATA = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".dta": "Stata"}
+_FOR_TABLES = {".docx": "Word", ".tex": "LaTeX", ".csv": "CSV", ".xlsx": "Excel", ".dta": "Stata"}
 
 
 def show(bench: Bench) -> None:
@@ -26,48 +30,103 @@ def show(bench: Bench) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         section("Retrievals", "A retrieval is frozen, so that the audit and the export agree.")
-        guarded(show_retrievals)(bench)
-        names = project.retrievals()["name"].unique()
-        retrieval = st.selectbox("The one to export and report on", names) if len(names) else None
-        section("Labels", "Every coder's labels and notes.")
-        _download(bench, "the labels", "labels.csv", project.export_labels)
-    if retrieval is None:
-        with right:
-            section("Documents and report", "These need a retrieval. Freeze one on the left.")
-        return
+        show_retrievals(bench)
+        retrieval = None
+        if len(project.retrievals()):
+            retrieval = settings.choose_retrieval(bench, "The one to export and report on")
+        _data(bench, retrieval)
     with right:
-        section("Documents", "With predictions, labels and all your columns.")
-        suffix = st.radio(
-            "Format", list(_FORMATS), format_func=_FORMATS.__getitem__, horizontal=True
-        )
+        if retrieval is None:
+            section("Documents and report", "These need a retrieval. Freeze one on the left.")
+        else:
+            _results(bench, retrieval)
+
+
+def _choose_format(bench: Bench, name: str, formats: dict[str, str]) -> str:
+    return Choices(bench).control(
+        name,
+        st.radio,
+        name,
+        list(formats),
+        usable=lambda suffix: suffix or next(iter(formats)),
+        format_func=formats.get,
+        horizontal=True,
+    )
+
+
+def _data(bench: Bench, retrieval: str | None) -> None:
+    project = bench.project
+    section(
+        "Documents and labels",
+        "The documents come with predictions, labels and all your columns. The labels are every "
+        "coder's, with their notes.",
+    )
+    suffix = _choose_format(bench, "Format", _FOR_DATA)
+    if retrieval is not None:
         only = st.toggle("Only the relevant documents")
         explainable = can_explain(project.retrievals(), retrieval)
         why = explainable and st.toggle("With the deciding passage and terms")
         write = partial(project.export, retrieval=retrieval, relevant_only=only, explain=why)
         _download(bench, "the documents", f"documents{suffix}", write)
-        section("Report", "One web page with the figures and a paragraph for your methods section.")
-        asked = {"retrieval": retrieval, **_findings(bench)}
-        _download(bench, "the report", "report.html", partial(report, project, **asked))
-        _archive(bench, asked)
+    _download(bench, "the labels", f"labels{suffix}", project.export_labels)
 
 
-def _findings(bench: Bench) -> dict[str, Any]:
-    """The report's columns and contrast, which start as those last seen under Findings."""
-    project, seen = bench.project, last_seen(bench)
-    columns = project.metadata().columns[1:]
-    by = st.multiselect(
-        "Prevalence and selection bias by",
-        columns,
-        [name for name in columns if name == seen.get("by")],
-        disabled=not project.counts()["n_drawn"],
+@guarded
+def _results(bench: Bench, retrieval: str) -> None:
+    asked: dict[str, Any] = {"retrieval": retrieval}
+    if len(audits := bench.project.audits()):
+        asked |= _findings(bench, audits, retrieval)
+    section("Report", "One web page with the figures and a paragraph for your methods section.")
+    _download(bench, "the report", "report.html", partial(ds.report, bench.project, **asked))
+    _archive(bench, asked)
+
+
+def _findings(bench: Bench, audits: pd.DataFrame, retrieval: str) -> dict[str, Any]:
+    """The controls of Findings and a file for each of its tables. Gives the report's arguments."""
+    section(
+        "Findings", "As you left them under Findings. The report and the archive have them too."
     )
-    if not by:
-        return {}
     with st.container(horizontal=True):
-        asked = {"by": by, **date_controls("export", seen)}
-    if seen.get("contrast") and st.toggle("Add the contrast tested under Findings", True):
-        asked["contrast"] = seen["contrast"]
-    return asked
+        number = choose_audit(bench, audits)
+        groups = settings.choose_groups(bench)
+        weights, interval = settings.choose_weights(bench), settings.choose_interval(bench)
+    with st.container(horizontal=True):
+        contrast = settings.choose_contrast(bench, groups) if groups["by"] else None
+    with st.container(horizontal=True):
+        fitted = settings.choose_regression(bench)
+
+    audit, shared = bench.project.audit(number), {"weights": weights, "interval": interval}
+    tables = {
+        "estimates": audit.estimate,
+        "shares": partial(audit.prevalence, **groups, **shared, retrieval=retrieval),
+    }
+    if contrast:
+        tables["contrast"] = partial(audit.contrast, **contrast, **shared, retrieval=retrieval)
+    if fitted:
+        tables["regression"] = partial(audit.regression, **fitted, weights=weights)
+    _tables(bench, tables)
+
+    by, regression = groups["by"], dict(fitted or {})
+    date_order = regression.pop("date_order", None)
+    return shared | {
+        "audit": number,
+        "by": [by] if by[1:] else by,  # several columns make one table
+        "period": groups["period"],
+        "date_order": groups["date_order"] or date_order,
+        "contrast": contrast,
+        "regression": regression or None,
+    }
+
+
+def _tables(bench: Bench, tables: dict[str, Callable[[], pd.DataFrame]]) -> None:
+    suffix = _choose_format(bench, "Tables for", _FOR_TABLES)
+
+    def write(name: str, path: Path) -> Path:
+        return ds.write_result(tables[name](), path)
+
+    with st.container(horizontal=True):
+        for name in tables:
+            _download(bench, f"the {name}", f"{name}{suffix}", partial(write, name))
 
 
 def _archive(bench: Bench, asked: dict[str, Any]) -> None:
@@ -82,8 +141,7 @@ def _archive(bench: Bench, asked: dict[str, Any]) -> None:
             help="Columns that the report does not use. `doc_id` keeps the ids, and `coder` the "
             "coders' names.",
         )
-        used = Asked(asked.get("by", []), asked["retrieval"], None, None, asked.get("contrast"))
-        notice(Kept.of(metadata, used, options["columns"]).describe())
+        notice(Kept.of(metadata, Asked.of(**asked), options["columns"]).describe())
     write = partial(bench.project.archive, **asked, **options)
     _download(bench, "the archive", "replication.zip", write)
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from docsieve.methods import registry
-from widgets.text import notice, table
+from widgets.text import guarded, notice, table
 from workbench.bench import Bench
 
 _HEADINGS = {
@@ -23,7 +23,7 @@ def _freeze(bench: Bench, method: str, use_labels: bool = True) -> None:
 
 def show_retrievals(bench: Bench) -> None:
     """The frozen retrievals, and buttons that freeze the learner or another method."""
-    bench.finish("freeze")
+    guarded(bench.finish)("freeze")
     frozen = bench.project.retrievals()
     if len(frozen):
         table(frozen.filter(_HEADINGS).rename(columns=_HEADINGS))
