@@ -19,6 +19,7 @@ dependencies:
   - transformers
   - r-base=4.5
   - r-bit64
+  - r-generics
   - r-ggplot2
   - r-lintr
   - r-litedown

@@ -1,20 +1,27 @@
 #' Prevalence, trends and contrasts
 #'
 #' The share of relevant documents in each group or period, and the difference between two,
-#' corrected by the audit for what the retrieval got wrong. `low` to `high` is a 95% interval that
-#' rests on the random sample alone. `model_low` to `model_high` is narrower, and fails where the
-#' learner is blind to a group; `contradicted` says that the audit shows signs of that.
+#' corrected by the audit for what the retrieval and the coders got wrong. `low` to `high` is the
+#' 95% interval to report. For a model, use [sieve_regression()] or [sieve_plausible_values()]: one
+#' that is fitted to the `estimate` column flattens an effect.
 #'
 #' @inheritParams sieve_selection_bias
+#' @param by A column of the metadata. `sieve_prevalence()` also takes several, or none for the
+#'   whole corpus.
+#' @param weights The name of a column of survey weights.
+#' @param interval `"design"` gives the far wider limits that assume nothing of the learner.
 #' @param period `"day"`, `"week"`, `"month"`, `"quarter"` or `"year"`. For a column of dates, one
 #'   that suits their range is chosen if none is given.
 #' @param first,second The groups to contrast, or several for each. Without `second`, all others.
 #' @param at A date, to contrast the time from then on with the time before.
 #' @return
 #' * `sieve_prevalence()`: by `group`, its `n_documents` and `n_audited`; its share of relevant
-#'   documents `as_retrieved` and as an `estimate`, with both intervals; and the same as numbers of
-#'   documents. A period is named by its first day. Documents without a value are the group `NA`.
-#' * `sieve_contrast()`: the share in `first` less that in `second`, in the same columns.
+#'   documents `as_retrieved` and as an `estimate`, with `se`, `low` and `high`; and the same as
+#'   numbers of documents. A period is named by its first day. Documents without a value are the
+#'   group `NA`. Several `by` columns also come one by one.
+#' * `sieve_contrast()`: the share in `first` less that in `second`, with a `p_value` too.
+#'   `blind_spot` is the number of further relevant documents on the lower side that would erase the
+#'   difference, and `blind_spot_limit` the most for which the random sample alone leaves room.
 #' * `sieve_sentence()`: a contrast in words for a paper, followed by whatever limits it, such as an
 #'   unfinished audit or an earlier meaning of the codebook.
 #' * `sieve_contrast_widths()`: the width to expect of a contrast's interval, after drawing each
@@ -32,12 +39,15 @@
 #'
 #' trend <- sieve_prevalence(project, "year", period = "year")
 #' if (requireNamespace("ggplot2", quietly = TRUE)) ggplot2::autoplot(trend)
+#' head(sieve_prevalence(project, c("outlet", "year"))[c("outlet", "year", "estimate", "se")])
 #' sieve_sentence(sieve_contrast(project, "year", at = 2020), about = "floods")
 #' @export
-sieve_prevalence <- function(project, by, period = NULL, retrieval = "learner", date_order = NULL) {
+sieve_prevalence <- function(project, by = NULL, period = NULL, retrieval = "learner",
+                             date_order = NULL, weights = NULL, interval = "model") {
   table <- in_audit(
     project, "prevalence",
-    by = by, period = period, retrieval = retrieval, date_order = date_order
+    by = by, period = period, retrieval = retrieval, date_order = date_order,
+    weights = weights, interval = interval
   )
   with_class(table, "docsieve_prevalence")
 }
@@ -45,10 +55,12 @@ sieve_prevalence <- function(project, by, period = NULL, retrieval = "learner", 
 #' @rdname sieve_prevalence
 #' @export
 sieve_contrast <- function(project, by, first = NULL, second = NULL, at = NULL,
-                           retrieval = "learner", date_order = NULL) {
+                           retrieval = "learner", date_order = NULL, weights = NULL,
+                           interval = "model") {
   table <- in_audit(
     project, "contrast",
-    by = by, first = first, second = second, at = at, retrieval = retrieval, date_order = date_order
+    by = by, first = first, second = second, at = at, retrieval = retrieval,
+    date_order = date_order, weights = weights, interval = interval
   )
   with_class(table, "docsieve_contrast")
 }

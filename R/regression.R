@@ -1,118 +1,112 @@
-#' Regress with the audited labels
+#' Regress with the audited answers
 #'
-#' A regression on the retrieved documents inherits the retrieval's errors. These functions correct
-#' for them through the audit's design. In a formula, `relevant` is then the true label, as 0 or 1,
-#' and can be the outcome or a predictor.
+#' A regression on the retrieved documents inherits the errors of the retrieval and of the coders.
+#' This one corrects for both. In the formula, `relevant` is the [standard][sieve_standard]'s answer
+#' as 0 or 1, and can be the outcome or a predictor.
 #'
-#' `"survey"` fits [survey::svyglm()] to the documents that were read, each weighted by its
-#' stratum. Its standard errors are about this corpus. `"dsl"` uses the predictions for every
-#' document too, and treats the corpus as a sample from a wider population. Both rely on normal
-#' theory, which is too confident where the audit found few errors: check a difference that matters
-#' with [sieve_contrast()].
+#' The `"audit"` engine fits the model to the whole corpus as each of the audit's draws fills it in,
+#' and pools the fits by Rubin's rules. Its standard errors are robust, and allow both for the
+#' documents being a sample, as those of [glm()] do, and for most of them being unread. A group
+#' without a relevant document gets a wide interval. The formula works as in [glm()] on
+#' [sieve_documents()], so a `Date` counts in days, and dates that are text need [as.Date()].
+#' Spellings that differ only by case or spaces are one level.
 #'
-#' Unsure, disputed and unanswered documents are left out with a warning, and the others in their
-#' stratum stand for them.
+#' The other two engines assume nothing of the learner, and give wider intervals. `"survey"` fits
+#' [survey::svyglm()] to the documents of [sieve_survey_design()]. `"dsl"` also uses the predictions
+#' for all other documents; its time grows with the square of their number. Both rely on normal
+#' theory, which is too confident where the audit found few errors.
 #'
-#' @param x An audited project, or its whole export as a data frame.
+#' @param x An audited project, or an audit from [sieve_audit()]. The engines `"survey"` and `"dsl"`
+#'   take a project, or its whole export as a data frame. For `tidy()` and `glance()`, a fit.
 #' @param formula A model of `relevant` and the metadata.
-#' @param engine `"survey"`, or `"dsl"`, which is at <https://github.com/naoki-egami/dsl>.
-#' @param model `"logit"` or `"lm"`.
+#' @param engine `"audit"`, `"survey"`, or `"dsl"`, which is at
+#'   <https://github.com/naoki-egami/dsl>. By default `"audit"`, and `"survey"` for an export.
+#' @param model `"logit"`, or `"linear"`, which is also called `"lm"`. By default a logit for an
+#'   outcome of 0 or 1, and else linear.
 #' @param subject Which subject, where there are several.
-#' @param retrieval For a project, the frozen retrieval that gives the `prediction`.
+#' @param retrieval For `"dsl"`, the frozen retrieval that gives the `prediction`.
 #' @param ... Passed on to [survey::svyglm()] or `dsl::dsl()`.
-#' @return `sieve_regression()` gives the engine's own fit, and `sieve_survey_design()` a
-#'   [survey::svydesign()] for any other function of that package.
-#' @examplesIf requireNamespace("survey", quietly = TRUE)
+#' @param cluster The name of a column, for standard errors that are clustered by it.
+#' @param weights The name of a column of survey weights.
+#' @return The `"audit"` engine gives a fit for [summary()], [coef()], [vcov()], [confint()] and
+#'   [nobs()], and for broom's `tidy()` and `glance()`. [as.data.frame()] of it has each `term` with
+#'   its `estimate`, `se`, `low`, `high` and `p_value`. The others give their package's own fit.
+#' @seealso [sieve_plausible_values()], for any other model.
+#' @examples
 #' news <- head(sieve_dataset("synthetic"), 600)
 #' project <- sieve_project(news, tempfile(), "flood*", encoder = "none") |>
 #'   sieve_add_labels(news[1:200, ], answered_by = "people")
 #' audit <- sieve_draw_audit(project, 150)
 #' sieve_add_labels(project, news[news$doc_id %in% audit$doc_id, ], coder = "ab")
 #'
-#' summary(sieve_regression(project, relevant ~ outlet))
-#' survey::svytotal(~relevant, sieve_survey_design(project))
+#' fit <- sieve_regression(project, relevant ~ outlet + I(year >= 2020))
+#' summary(fit)
+#' exp(confint(fit))
 #' @export
-sieve_regression <- function(x, formula, engine = "survey", model = "logit", subject = NULL,
-                             retrieval = "learner", ...) {
-  check_choice(engine, c("survey", "dsl"), "engine")
-  check_choice(model, c("logit", "lm"), "model")
-  if (!inherits(formula, "formula") || !"relevant" %in% all.vars(formula)) {
-    abort("input", "`formula` must use `relevant`, as in `relevant ~ outlet`.")
+sieve_regression <- function(x, formula, engine = NULL, model = NULL, subject = NULL,
+                             retrieval = "learner", ..., cluster = NULL, weights = NULL) {
+  engine <- engine %||% if (is.data.frame(x)) "survey" else "audit"
+  check_choice(engine, c("audit", "survey", "dsl"), "engine")
+  check_choice(model %||% "logit", c("logit", "linear", "lm"), "model")
+  if (identical(model, "lm")) model <- "linear"
+  cluster <- column_name(cluster, "cluster")
+  weights <- column_name(weights, "weights")
+  options <- named_options(...)
+  if (engine != "audit") {
+    if (!is.null(weights)) {
+      abort("input", '`weights` are for the engine "audit".')
+    }
+    frame <- audited_frame(x, subject, retrieval)
+    return(fit_by_design(frame, formula, engine, model, cluster, options))
   }
-  named_options(...)
-  if (engine == "dsl") {
-    return(fit_dsl(audited_frame(x, subject, retrieval), formula, model, ...))
+  if (length(options)) {
+    abort(
+      "input", 'The engine "audit" has no argument `', names(options)[1], "`. ",
+      'For that of svyglm(), add engine = "survey".'
+    )
   }
-  family <- if (model == "logit") quote(stats::quasibinomial()) else quote(stats::gaussian())
-  # svyglm() reads its own call, and prints it.
-  call <- as.call(list(quote(survey::svyglm), formula, quote(design), family = family, ...))
-  eval(call, list(design = sieve_survey_design(x, subject, retrieval)))
+  fit_by_audit(for_subject(x, subject), formula, model, cluster, weights)
 }
 
-#' @rdname sieve_regression
-#' @export
-sieve_survey_design <- function(x, subject = NULL, retrieval = "learner") {
-  need_package("survey")
-  frame <- audited_frame(x, subject, retrieval)
-  survey::svydesign(
-    ids = ~1, strata = ~stratum, fpc = ~stratum_size, data = frame[!is.na(frame$relevant), ]
+# A string, or a formula such as ~party, as the sandwich and survey packages take it.
+column_name <- function(given, argument) {
+  wrong <- function(...) {
+    abort("input", "`", argument, '` must name one column of the metadata, in quotes: "name".')
+  }
+  given <- tryCatch(given, error = wrong)
+  if (inherits(given, "formula") && length(given) == 2 && is.name(given[[2]])) {
+    return(as.character(given[[2]]))
+  }
+  if (is.null(given) || is_string(given)) given else wrong()
+}
+
+# The project or audit, for one subject alone.
+for_subject <- function(x, subject) {
+  check_class(x, c("docsieve_project", "docsieve_audit"), "x", "sieve_project() or sieve_audit()")
+  project <- project_of(x)
+  subjects <- sieve_subjects(project)
+  subject <- subject %||% project$subject %||% if (length(subjects) == 1) subjects
+  check_choice(subject, subjects, "subject")
+  if (inherits(x, "docsieve_project")) {
+    return(sieve_subject(x, subject))
+  }
+  x$project <- sieve_subject(project, subject)
+  x
+}
+
+fit_by_audit <- function(x, formula, model, cluster, weights) {
+  audit <- live_audit(x)
+  columns <- setdiff(names(in_project(project_of(x), "metadata")), c("doc_id", "relevant"))
+  terms <- formula_terms(formula, columns)
+  data <- python(
+    "rhost.regression:variables", audit, as.list(intersect(all.vars(terms), columns)),
+    cluster = cluster, weights = weights
   )
-}
-
-fit_dsl <- function(frame, formula, model, ...) {
-  if (!requireNamespace("dsl", quietly = TRUE)) {
-    abort("missing_dependency", 'This needs dsl. Run remotes::install_github("naoki-egami/dsl").')
-  }
-  frame$prediction <- as.numeric(frame$prediction)
-  utils::capture.output(fit <- dsl::dsl(
-    model, formula,
-    predicted_var = "relevant", prediction = c("prediction", if (!anyNA(frame$score)) "score"),
-    sample_prob = "inclusion_probability", data = frame, ...
-  ))
-  fit
-}
-
-# The audit's documents, with `relevant` as the true label where one was read. Those labelled
-# before the audit are stratum 0, which is read whole.
-audited_frame <- function(x, subject, retrieval) {
-  check_class(x, c("docsieve_project", "data.frame"), "x", "sieve_project() or sieve_export()")
-  frame <- one_subject(as.data.frame(x, retrieval = retrieval), subject)
-  added <- is.na(frame$inclusion_probability)
-  if (any(added)) {
-    message("Added after the audit, and left out: ", sum(added), " documents.")
-  }
-  frame <- frame[!added, names(frame) != "text"]
-  frame$relevant <- as.numeric(as.logical(frame$audit_label))
-  frame$prediction <- as.logical(frame$prediction)
-  n_open <- round(sum(frame$inclusion_probability)) - sum(!is.na(frame$relevant))
-  frame$stratum[is.na(frame$stratum)] <- 0
-  frame$stratum_size <- stats::ave(frame$stratum, frame$stratum, FUN = length)
-  n_read <- stats::ave(as.numeric(!is.na(frame$relevant)), frame$stratum, FUN = sum)
-  if (any(n_read < pmin(2, frame$stratum_size))) {
-    abort("input", "A stratum has fewer than two firm answers. Finish the audit, or extend it.")
-  }
-  if (all(frame$prediction | frame$relevant %in% 1)) {
-    abort("input", "This export has only the relevant documents. Export all of them.")
-  }
-  if (n_open > 0) {
-    warning("Without a firm label, and left out: ", n_open, " audit documents.", call. = FALSE)
-  }
-  frame$inclusion_probability <- n_read / frame$stratum_size
-  frame
-}
-
-one_subject <- function(frame, subject) {
-  ending <- if (is.null(subject)) "" else paste0("_", subject)
-  own <- c("score", "prediction", "audit_label", "inclusion_probability", "stratum")
-  if (all(paste0(own, ending) %in% names(frame))) {
-    return(replace(frame, own, frame[paste0(own, ending)]))
-  }
-  subjects <- sub("^audit_label_", "", grep("^audit_label_", names(frame), value = TRUE))
-  if (length(subjects)) {
-    abort("input", "`subject` must be one of ", toString(subjects), ".")
-  }
-  if ("audit_label" %in% names(frame)) {
-    abort("input", "There is only one subject. Leave out `subject`, and keep every column.")
-  }
-  abort("input", "There is no audit yet. Draw one with sieve_draw_audit().")
+  design <- evaluate_formula(terms, data$columns, data$rows$usable)
+  table <- python(
+    "rhost.regression:fit", audit, as_numbers_and_factors(data$columns),
+    as.matrix(as.numeric(design$complete)), as.list(design$terms), design$x, design$y,
+    model = model, cluster = cluster, weights = weights
+  )
+  new_regression(table, stats::formula(terms), cluster, weights)
 }

@@ -10,7 +10,14 @@
 \alias{sieve_selection_bias}
 \title{Audit a project's retrievals}
 \usage{
-sieve_draw_audit(project, n = 400, seed = 0, new = FALSE, contrast = NULL)
+sieve_draw_audit(
+  project,
+  n = 400,
+  seed = 0,
+  new = FALSE,
+  contrast = NULL,
+  adjudicator = NULL
+)
 
 sieve_audit_widths(project, sizes = c(200, 400, 800))
 
@@ -22,14 +29,20 @@ sieve_differences(project)
 
 sieve_missed(project, retrieval = "learner")
 
-sieve_selection_bias(project, by, retrieval = "learner", date_order = NULL)
+sieve_selection_bias(
+  project,
+  by,
+  retrieval = "learner",
+  date_order = NULL,
+  period = NULL
+)
 }
 \arguments{
 \item{project}{A project. The functions that read an audit take its latest, or else one from
-\code{\link[=sieve_audit]{sieve_audit()}}.}
+\code{\link[=sieve_audit]{sieve_audit()}}. While the latest is unfinished, results are those of the last finished one.}
 
 \item{n}{The number of documents. Drawing again extends the audit by that many. With the same \code{n}
-and \code{seed} while documents are unanswered, it only returns those.}
+and \code{seed} while documents are unanswered, it only returns those. 0 only names an adjudicator.}
 
 \item{seed}{The same seed gives the same draw, in R and in Python. Without one, \code{\link[=set.seed]{set.seed()}}
 decides.}
@@ -37,6 +50,9 @@ decides.}
 \item{new}{Start another audit, in place of extending the latest.}
 
 \item{contrast}{The arguments of \code{\link[=sieve_contrast]{sieve_contrast()}} as a list, to draw where it gains most.}
+
+\item{adjudicator}{The coder whose answers count as true. Without one, those of the coders'
+majority do, or those of the only coder. See \code{\link[=sieve_standard]{sieve_standard()}}.}
 
 \item{sizes}{Sizes of audit to consider.}
 
@@ -47,6 +63,9 @@ decides.}
 \item{by}{A column of the metadata, such as the outlet or the date.}
 
 \item{date_order}{\code{"dmy"}, \code{"mdy"} or \code{"ymd"}, for dates such as \code{01/02/2003}.}
+
+\item{period}{For dates, \code{"day"}, \code{"week"}, \code{"month"} or \code{"quarter"} in place of years, if that
+makes 20 groups at most.}
 }
 \value{
 \itemize{
@@ -65,7 +84,7 @@ Estimates and selection bias have an \link[=docsieve_plots]{autoplot} method.
 \description{
 An audit is a stratified random sample, labelled blind, from which the recall and precision of
 every frozen retrieval are estimated. Draw it after the labelling, and answer it with
-\code{\link[=sieve_add_labels]{sieve_add_labels()}}. Then read some answers again: see \code{\link[=sieve_reread_batch]{sieve_reread_batch()}}. A new audit
+\code{\link[=sieve_add_labels]{sieve_add_labels()}}. Then have the answers checked: see \code{\link[=sieve_reread_batch]{sieve_reread_batch()}}. A new audit
 first freezes the learner, and the bare query as \code{keywords-alone}, as they are now.
 }
 \examples{

@@ -15,10 +15,12 @@
 
 sieve_prevalence(
   project,
-  by,
+  by = NULL,
   period = NULL,
   retrieval = "learner",
-  date_order = NULL
+  date_order = NULL,
+  weights = NULL,
+  interval = "model"
 )
 
 sieve_contrast(
@@ -28,7 +30,9 @@ sieve_contrast(
   second = NULL,
   at = NULL,
   retrieval = "learner",
-  date_order = NULL
+  date_order = NULL,
+  weights = NULL,
+  interval = "model"
 )
 
 sieve_sentence(contrast, about = NULL)
@@ -50,9 +54,10 @@ sieve_contrast_widths(
 \item{...}{Not used.}
 
 \item{project}{A project. The functions that read an audit take its latest, or else one from
-\code{\link[=sieve_audit]{sieve_audit()}}.}
+\code{\link[=sieve_audit]{sieve_audit()}}. While the latest is unfinished, results are those of the last finished one.}
 
-\item{by}{A column of the metadata, such as the outlet or the date.}
+\item{by}{A column of the metadata. \code{sieve_prevalence()} also takes several, or none for the
+whole corpus.}
 
 \item{period}{\code{"day"}, \code{"week"}, \code{"month"}, \code{"quarter"} or \code{"year"}. For a column of dates, one
 that suits their range is chosen if none is given.}
@@ -60,6 +65,10 @@ that suits their range is chosen if none is given.}
 \item{retrieval}{The name of a frozen retrieval.}
 
 \item{date_order}{\code{"dmy"}, \code{"mdy"} or \code{"ymd"}, for dates such as \code{01/02/2003}.}
+
+\item{weights}{The name of a column of survey weights.}
+
+\item{interval}{\code{"design"} gives the far wider limits that assume nothing of the learner.}
 
 \item{first, second}{The groups to contrast, or several for each. Without \code{second}, all others.}
 
@@ -76,9 +85,12 @@ that suits their range is chosen if none is given.}
 \value{
 \itemize{
 \item \code{sieve_prevalence()}: by \code{group}, its \code{n_documents} and \code{n_audited}; its share of relevant
-documents \code{as_retrieved} and as an \code{estimate}, with both intervals; and the same as numbers of
-documents. A period is named by its first day. Documents without a value are the group \code{NA}.
-\item \code{sieve_contrast()}: the share in \code{first} less that in \code{second}, in the same columns.
+documents \code{as_retrieved} and as an \code{estimate}, with \code{se}, \code{low} and \code{high}; and the same as
+numbers of documents. A period is named by its first day. Documents without a value are the
+group \code{NA}. Several \code{by} columns also come one by one.
+\item \code{sieve_contrast()}: the share in \code{first} less that in \code{second}, with a \code{p_value} too.
+\code{blind_spot} is the number of further relevant documents on the lower side that would erase the
+difference, and \code{blind_spot_limit} the most for which the random sample alone leaves room.
 \item \code{sieve_sentence()}: a contrast in words for a paper, followed by whatever limits it, such as an
 unfinished audit or an earlier meaning of the codebook.
 \item \code{sieve_contrast_widths()}: the width to expect of a contrast's interval, after drawing each
@@ -91,9 +103,9 @@ The first two have an \code{autoplot()} method, and keep the notes that they sho
 }
 \description{
 The share of relevant documents in each group or period, and the difference between two,
-corrected by the audit for what the retrieval got wrong. \code{low} to \code{high} is a 95\% interval that
-rests on the random sample alone. \code{model_low} to \code{model_high} is narrower, and fails where the
-learner is blind to a group; \code{contradicted} says that the audit shows signs of that.
+corrected by the audit for what the retrieval and the coders got wrong. \code{low} to \code{high} is the
+95\% interval to report. For a model, use \code{\link[=sieve_regression]{sieve_regression()}} or \code{\link[=sieve_plausible_values]{sieve_plausible_values()}}: one
+that is fitted to the \code{estimate} column flattens an effect.
 }
 \examples{
 news <- head(sieve_dataset("synthetic"), 600)
@@ -104,5 +116,6 @@ sieve_add_labels(project, news[news$doc_id \%in\% audit$doc_id, ], coder = "ab")
 
 trend <- sieve_prevalence(project, "year", period = "year")
 if (requireNamespace("ggplot2", quietly = TRUE)) ggplot2::autoplot(trend)
+head(sieve_prevalence(project, c("outlet", "year"))[c("outlet", "year", "estimate", "se")])
 sieve_sentence(sieve_contrast(project, "year", at = 2020), about = "floods")
 }

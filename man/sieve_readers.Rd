@@ -24,13 +24,14 @@ sieve_side_by_side(
 }
 \arguments{
 \item{project}{A project. The functions that read an audit take its latest, or else one from
-\code{\link[=sieve_audit]{sieve_audit()}}.}
+\code{\link[=sieve_audit]{sieve_audit()}}. While the latest is unfinished, results are those of the last finished one.}
 
 \item{reader}{A reader's name.}
 
 \item{name}{The retrieval's name, by default the reader's.}
 
-\item{by}{A column of the metadata, such as the outlet or the date.}
+\item{by}{A column of the metadata. \code{sieve_prevalence()} also takes several, or none for the
+whole corpus.}
 
 \item{first, second}{The groups to contrast, or several for each. Without \code{second}, all others.}
 

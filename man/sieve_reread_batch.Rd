@@ -2,13 +2,16 @@
 % Please edit documentation in R/audit.R
 \name{sieve_reread_batch}
 \alias{sieve_reread_batch}
+\alias{sieve_standard}
 \alias{sieve_slips}
 \alias{sieve_recall_curve}
 \alias{sieve_audits}
 \alias{sieve_audit}
-\title{Reread an audit, and read it closely}
+\title{Check an audit's answers, and read it closely}
 \usage{
 sieve_reread_batch(project, n = NULL, coder = "", alone = FALSE)
+
+sieve_standard(project)
 
 sieve_slips(project)
 
@@ -20,23 +23,25 @@ sieve_audit(project, number = NULL)
 }
 \arguments{
 \item{project}{A project. The functions that read an audit take its latest, or else one from
-\code{\link[=sieve_audit]{sieve_audit()}}.}
+\code{\link[=sieve_audit]{sieve_audit()}}. While the latest is unfinished, results are those of the last finished one.}
 
 \item{n}{The most documents to give.}
 
-\item{coder}{Who reads. A document that this coder has read is left to any other coder of the
-audit who has not.}
+\item{coder}{Who reads. An adjudicator gets the whole check. Without one, the audit's coders
+share it, and each gets documents that they have not read. A new name joins them.}
 
-\item{alone}{Give those documents too, as when the other coders have left.}
+\item{alone}{Give the other coders' share too, as when they have left.}
 
 \item{number}{The audit's number, from 1. By default the latest.}
 }
 \value{
 \itemize{
 \item \code{sieve_reread_batch()}: \code{doc_id} and \code{text}. Answer them with \code{\link[=sieve_add_labels]{sieve_add_labels()}}, and ask
-again until none is left.
-\item \code{sieve_slips()}: \code{n_reread}, \code{n_due}, and the probability that one reading is wrong, as an
-\code{estimate} with a 95\% interval.
+again until none is left, which takes two rounds at most.
+\item \code{sieve_standard()}: a list of its \code{kind} (\code{"adjudicator"}, \code{"majority"} or \code{"coder"}), the
+\code{adjudicator} or \code{NA}, the \code{coders}, and all that \code{in_words}.
+\item \code{sieve_slips()}: \code{n_reread}, \code{n_due}, and the share of first readings that the standard would
+reverse, as an \code{estimate} with a 95\% interval.
 \item \code{sieve_recall_curve()}: for each \code{cutoff} on the learner's probability, \code{n_retrieved}, and
 \code{recall} and \code{precision} with intervals. It has an \link[=docsieve_plots]{autoplot} method. To choose
 a cutoff, use \code{sieve_retrieve(project, recall = 0.9)}.
@@ -45,20 +50,22 @@ a cutoff, use \code{sieve_retrieve(project, recall = 0.9)}.
 }
 }
 \description{
-One wrong answer in a thinly sampled stratum can count for dozens of misses. So the answers that
-carry much weight are read again, blind, mixed with a random share of the rest, and the majority
-decides. That cures slips. It cannot cure an error that every reading repeats.
+Coders make mistakes. So once an audit is answered, a second random sample is drawn, of its
+answers and of the training labels, and is read again blind. Every estimate corrects for the
+errors that this check finds. What counts as true is the standard: the answer of the adjudicator
+named in \code{\link[=sieve_draw_audit]{sieve_draw_audit()}}, else the coders' majority, else the only coder's considered one.
 }
 \examples{
 news <- head(sieve_dataset("synthetic"), 600)
 read <- function(batch) news[news$doc_id \%in\% batch$doc_id, ] # in place of reading them
 project <- sieve_project(news, tempfile(), "flood*", encoder = "none") |>
   sieve_add_labels(news[1:200, ], answered_by = "people")
-sieve_add_labels(project, read(sieve_draw_audit(project, 100)), "ab")
+sieve_add_labels(project, read(sieve_draw_audit(project, 100, adjudicator = "cd")), "ab")
 
 while (nrow(batch <- sieve_reread_batch(project, coder = "cd"))) {
   sieve_add_labels(project, read(batch), "cd")
 }
+sieve_standard(project)$in_words
 sieve_slips(project)
 sieve_audits(project)
 head(sieve_recall_curve(sieve_audit(project, 1)))

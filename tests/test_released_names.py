@@ -20,6 +20,8 @@ from docsieve import cli
 
 PINS = sorted((Path(__file__).parent / "fixtures" / "names").glob("*.json"))
 MADE_FOR_YOU = ("Corpus", "Results", "Project", "Audit", "TransferResults")
+# Changes that users gain from, each with its upgrade step in the changelog.
+ANNOUNCED = {"sieve_regression": ["engine has another default", "model has another default"]}
 # An argument is [name, kind, default], with the default as its language writes it, or None.
 KINDS = {0: "position", 1: "either", 2: "*", 3: "name", 4: "**"}
 R_FORMALS = r"""
@@ -105,7 +107,8 @@ def assert_kept(pin, language, arguments_of):
     released = json.loads(pin.read_text("utf-8"))[language]
     assert released
     found = {name: breaches(arguments, arguments_of(name)) for name, arguments in released.items()}
-    assert {name: faults for name, faults in found.items() if faults} == {}
+    announced = {name: faults for name, faults in ANNOUNCED.items() if name in released}
+    assert {name: faults for name, faults in found.items() if faults} == announced
 
 
 each_pin = pytest.mark.parametrize("pin", PINS, ids=lambda pin: pin.stem)

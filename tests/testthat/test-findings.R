@@ -1,11 +1,8 @@
 dated <- transform(news, date = as.Date("2002-01-01") + (year - 2015) * 31 + (year > 2019) * 62)
 dated$date[1:3] <- NA
+dated$coastal <- as.numeric(dated$outlet == "coast")
 project <- new_news_project(dated) |> sieve_add_labels(news[1:200, ], answered_by = "people")
 sieve_add_labels(project, answered(sieve_draw_audit(project, 200)), "ab")
-exported <- withr::local_tempfile(fileext = ".csv", .local_envir = teardown_env())
-sieve_export(project, exported)
-export <- read.csv(exported)
-by_outlet <- sieve_regression(export, relevant ~ outlet)
 
 test_that("a trend has dates, gaps and a figure of its own rows", {
   trend <- suppressMessages(sieve_prevalence(project, "date", "month"))
@@ -13,10 +10,12 @@ test_that("a trend has dates, gaps and a figure of its own rows", {
   expect_identical(trend$n_documents[c(6, 7, 13)], c(0L, 0L, 3L))
   trend$high[1] <- 1
   plot <- ggplot2::autoplot(trend)
-  expect_identical(ggplot2::layer_data(plot, 8)$label, "^")
+  arrowheads <- ggplot2::layer_data(plot, 6)
+  expect_identical(arrowheads$label[1], "^")
+  expect_equal(arrowheads$x, as.numeric(trend$group[which(trend$high[1:12] > arrowheads$y[1])]))
   expect_draws(plot)
   expect_equal(ggplot2::layer_data(plot, 1)$ymax, trend$high[1:12])
-  expect_equal(ggplot2::layer_data(plot, 4)$y, trend$estimate[1:12])
+  expect_equal(ggplot2::layer_data(plot, 3)$y, trend$estimate[1:12])
   expect_draws(ggplot2::autoplot(suppressMessages(sieve_prevalence(project, "outlet"))))
 })
 
@@ -26,9 +25,10 @@ test_that("a contrast takes groups, years and dates", {
   by_year <- suppressMessages(sieve_contrast(sieve_audit(project), "year", 2020:2024))
   truth <- diff(tapply(news$label, news$year > 2019, mean))
   expect_true(by_year$low < truth && truth < by_year$high)
+  expect_identical(by_year$p_value < 0.05, by_year$low > 0 || by_year$high < 0)
   expect_match(sieve_sentence(by_date, "floods"), "about floods.*from 2002-06-01 on")
   expect_match(attr(by_date, "notes"), "Due another reading", all = FALSE)
-  expect_match(sieve_sentence(by_date[1, ]), "Another reading is still due")
+  expect_match(sieve_sentence(by_date[1, ]), "the only coder, ab")
   expect_draws(ggplot2::autoplot(by_date))
   expect_input_error(sieve_contrast(project, "outlet", "cost"), "`first` is")
 })
@@ -42,7 +42,8 @@ test_that("an archive without texts gives the same figures", {
   ))
   checks <- suppressMessages(sieve_replicate(path))
   expect_true("contrast" %in% checks$table && all(checks$same))
-  expect_equal(coef(sieve_regression(sieve_open(path), relevant ~ outlet)), coef(by_outlet))
+  fit <- function(x) coef(suppressMessages(sieve_regression(x, relevant ~ outlet)))
+  expect_equal(fit(sieve_open(path)), fit(project))
 })
 
 test_that("an audit is drawn for a contrast", {
@@ -51,53 +52,61 @@ test_that("an audit is drawn for a contrast", {
   expect_lt(widths$planned_width, widths$usual_width)
   batch <- sieve_draw_audit(planned, 60, contrast = list(by = "year", first = 2015, second = 2016))
   expect_gt(mean(news$year[match(batch$doc_id, news$doc_id)] < 2017), 0.6)
-  expect_input_error(sieve_regression(planned, relevant ~ year), "Finish the audit")
+  expect_input_error(sieve_regression(planned, relevant ~ year), "sieve_audit_batch()")
+  expect_input_error(sieve_regression(planned, relevant ~ year, "survey"), "Finish the audit")
 })
 
-test_that("the audit's estimates are those of survey on the exported design", {
-  design <- sieve_survey_design(export)
-  estimates <- suppressMessages(sieve_estimate(project))
-  own <- with(estimates[estimates$retrieval == "learner", ], stats::setNames(estimate, measure))
-  design <- stats::update(design, found = relevant * prediction, retrieved = 1 * prediction)
-  expect_equal(own[["recall"]], coef(survey::svyratio(~found, ~relevant, design))[[1]])
-  expect_equal(own[["precision"]], coef(survey::svyratio(~found, ~retrieved, design))[[1]])
-  expect_equal(own[["relevant"]], coef(survey::svytotal(~relevant, design))[[1]])
+test_that("shares come by several columns, by none, with weights and by design", {
+  suppressMessages({
+    cells <- sieve_prevalence(project, c("outlet", "date"), "quarter")
+    whole <- sieve_prevalence(project)
+    estimates <- sieve_estimate(project)
+    by_model <- sieve_prevalence(project, "outlet")
+    by_design <- sieve_prevalence(project, "outlet", interval = "design")
+    weighted <- sieve_prevalence(project, weights = "coastal")
+  })
+  expect_identical(names(cells)[1:4], c("group", "outlet", "date", "n_documents"))
+  expect_s3_class(cells$date, "Date")
+  expect_identical(sum(cells$n_documents), nrow(news))
+  plot <- ggplot2::autoplot(cells)
+  expect_draws(plot)
+  expect_identical(nlevels(ggplot2::layer_data(plot)$PANEL), length(unique(news$outlet)))
+  expect_draws(ggplot2::autoplot(whole))
+
+  expect_equal(whole$n_relevant, estimates$estimate[estimates$measure == "relevant"][1])
+  expect_gt(mean(by_design$high - by_design$low), mean(by_model$high - by_model$low))
+  coast <- by_model[by_model$group == "coast", ]
+  expect_equal(weighted$as_retrieved, coast$as_retrieved)
+  expect_lt(abs(weighted$estimate - coast$estimate), coast$se)
+  expect_input_error(sieve_prevalence(project, interval = "wide"), "`interval`")
 })
 
-test_that("svyglm's coefficients are the log odds of the weighted shares", {
-  read <- export[!is.na(as.logical(export$audit_label)), ]
-  shares <- vapply(split(read, read$outlet), function(own) {
-    stats::weighted.mean(as.logical(own$audit_label), 1 / own$inclusion_probability)
-  }, 0)
-  fit <- sieve_regression(project, relevant ~ 0 + outlet)
-  expect_equal(unname(coef(fit)), unname(stats::qlogis(shares)), tolerance = 1e-6)
-  expect_equal(coef(sieve_regression(export, relevant ~ 0 + outlet)), coef(fit))
-  whole <- coef(stats::lm(year ~ label, news))
-  interval <- stats::confint(sieve_regression(export, year ~ relevant, model = "lm"))
-  expect_true(all(interval[, 1] < whole & whole < interval[, 2]))
+test_that("selection bias goes by a period", {
+  bias <- suppressMessages(sieve_selection_bias(project, "date", period = "quarter"))
+  expect_setequal(bias$group, c(sprintf("2002-%02d-01", c(1, 4, 7, 10)), "(missing)"))
 })
 
-test_that("dsl's coefficients are near those of the true labels", {
-  skip_if_not(suppressMessages(requireNamespace("dsl", quietly = TRUE)), "needs dsl, from GitHub")
-  fit <- sieve_regression(export, relevant ~ outlet, "dsl", sample_split = 1)
-  whole <- coef(stats::glm(label ~ outlet, "binomial", news))
-  expect_named(coef(fit), names(whole))
-  expect_lt(max(abs(coef(fit) - whole) / fit$standard_errors), 1)
-  expect_equal(coef(fit), coef(by_outlet), tolerance = 0.15)
+test_that("plausible values are plain tables, which vary around the estimate", {
+  suppressMessages({
+    values <- sieve_plausible_values(project, 50, "outlet")
+    shares <- sieve_prevalence(project, "outlet")
+    each <- sieve_plausible_values(project, 2)
+  })
+  expect_named(values, c("draw", "outlet", "n_documents", "n_relevant", "share"))
+  means <- tapply(values$share, values$outlet, mean)[shares$group]
+  expect_true(all(abs(means - shares$estimate) < shares$se))
+  expect_identical(each$doc_id, rep(news$doc_id, 2))
+  expect_type(each$relevant, "logical")
 })
 
-test_that("an export that would mislead is refused, and open answers are counted", {
-  chosen <- export[as.logical(export$relevant), ]
-  expect_input_error(sieve_survey_design(chosen), "only the relevant documents")
-  expect_input_error(sieve_survey_design(news), "no audit")
-  expect_input_error(sieve_regression(export, label ~ outlet), "must use `relevant`")
-  drawn <- which(!is.na(export$stratum) & !is.na(as.logical(export$audit_label)))
-  export$audit_label[drawn[1:2]] <- NA
-  expect_warning(design <- sieve_survey_design(export), "2 audit documents")
-  expect_equal(sum(stats::weights(design)), nrow(news))
-
-  own <- c("score", "prediction", "audit_label", "inclusion_probability", "stratum")
-  names(export)[match(own, names(export))] <- paste0(own, "_oil")
-  expect_input_error(sieve_survey_design(export), "one of oil")
-  expect_equal(suppressWarnings(sieve_survey_design(export, "oil"))$prob, design$prob)
+test_that("a plan comes from a guess or from the project", {
+  guessed <- suppressMessages(sieve_plan(n_documents = 3000, share = 0.1, difference = 0.08))
+  expect_identical(guessed$method, c("docsieve", "random coding"))
+  expect_identical(guessed$labels, c(300L, 0L))
+  expect_equal(guessed$hours, guessed$readings * 20 / 3600)
+  own <- suppressMessages(sieve_plan(project, 0.2, list(by = "outlet", first = "coast")))
+  expect_identical(own$readings[1], 0L)
+  expect_input_error(sieve_plan(5000, 0.04), "either a project")
+  expect_input_error(sieve_plan(project, 0.02, share = 0.04), "either a project")
+  expect_input_error(sieve_plan(n_documents = 5000, difference = 0.02), "`share` needs a value")
 })

@@ -92,11 +92,13 @@ test_that("random strings and numbers cross both ways unchanged", {
 test_that("added documents leave the columns of earlier ones as they were", {
   project <- sieve_project(awkward, tempfile(), encoder = "none")
   noon <- as.POSIXct("2020-01-01 12:00", tz = "Asia/Tokyo")
-  more <- data.frame(doc_id = "new", text = "c", party = factor("green"), time = noon)
+  here <- as.POSIXct("2020-01-01 12:00", tz = "Europe/Berlin")
+  more <- data.frame(doc_id = "new", text = "c", party = factor("green"), time = here)
   both <- sieve_documents(sieve_add_documents(project, more))
   expect_identical(both$party, c(awkward$party, more$party))
-  expect_identical(both$time, .POSIXct(c(awkward$time, noon), "Europe/Berlin"))
-  sieve_add_documents(project, data.frame(doc_id = "day", text = "d", day = noon))
+  expect_identical(both$time, .POSIXct(c(awkward$time, here), "Europe/Berlin"))
+  sieve_add_documents(project, data.frame(doc_id = "day", text = "d", day = noon, time = noon))
+  expect_identical(sieve_documents(project)$time[5], "2020-01-01 12:00:00+09:00")
   expect_match(sieve_documents(project)$day[5], "2020-01-01 12:00", fixed = TRUE)
 })
 

@@ -120,7 +120,8 @@ def _zone(moments: pd.Series) -> str | None:
     """The name of their one zone. Times with mere offsets, or in several zones, have none, and
     cross as text, since in any other zone some would fall on another day."""
     some = moments if moments.dtype == object else moments.head(1)
-    names = {str(getattr(moment, "tzinfo", None) or "UTC") for moment in some} or {"UTC"}
+    names = {str(getattr(moment, "tzinfo", None) or "UTC") for moment in some}
+    names = names or {str(getattr(moments.dtype, "tz", "UTC"))}
     name = names.pop()
     return name if not names and re.fullmatch(r"[A-Za-z][\w/+-]*", name) else None
 

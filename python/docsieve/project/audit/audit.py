@@ -17,7 +17,7 @@ from docsieve.project.audit import notes as audit_notes
 from docsieve.project.audit.bias import selection_bias
 from docsieve.project.audit.checks import Checks
 from docsieve.project.audit.groups import Breakdown, Sides, column_of, sides_of, weights_of
-from docsieve.project.audit.regression import Formula, regression_table
+from docsieve.project.audit.regression import Evaluated, Formula, regression_table
 from docsieve.project.audit.sample import AuditSample, best_sample
 from docsieve.project.labelling.queue import Queue
 from docsieve.project.state.subject import Subjects
@@ -423,7 +423,7 @@ class Audit:
 
     def regression(
         self,
-        formula: str | Formula,
+        formula: str | Evaluated,
         model: str | None = None,
         *,
         cluster: str | None = None,
@@ -451,19 +451,22 @@ class Audit:
         -------
         pandas.DataFrame
             For each ``term``, its ``estimate``, ``se``, ``low``, ``high`` and ``p_value``. The
-            covariance matrix is in ``attrs["covariance"]``, and the model in ``attrs["model"]``.
+            covariance matrix is in ``attrs["covariance"]``, each term's degrees of freedom in
+            ``attrs["degrees"]``, and the model in ``attrs["model"]``.
         """
-        parsed = formula if isinstance(formula, Formula) else Formula.parse(formula)
+        parsed = formula if isinstance(formula, Evaluated) else Formula.parse(formula)
         fits = []
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
             table = regression_table(sample, parsed, model, cluster, weights, date_order)
-            fits.append({name: table.attrs.pop(name) for name in ("covariance", "model", "n")})
+            own = ("covariance", "degrees", "model", "n")
+            fits.append({name: table.attrs.pop(name) for name in own})
             return table
 
         table = self._result(table_of)
         covariance = scipy.linalg.block_diag(*(fit["covariance"] for fit in fits))
-        table.attrs |= fits[0] | {"covariance": covariance.tolist()}
+        degrees = [one for fit in fits for one in fit["degrees"]]
+        table.attrs |= fits[0] | {"covariance": covariance.tolist(), "degrees": degrees}
         return table
 
     def plausible_values(

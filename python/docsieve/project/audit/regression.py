@@ -26,7 +26,7 @@ _FEW_ROWS, _MANY_ROWS = 1000, 20_000  # distinct ones
 
 class Formula(NamedTuple):
     """The ``variables`` that a model uses, and how a table of them becomes its ``matrices``: the
-    outcome and the design matrix, with the table's index. R brings its own."""
+    outcome and the design matrix, with the table's index."""
 
     variables: Sequence[str]
     matrices: Callable[[pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
@@ -56,9 +56,27 @@ class Formula(NamedTuple):
         return cls(sorted({name.root for name in parsed.required_variables}), matrices)
 
 
+class Evaluated(NamedTuple):
+    """A formula that R has evaluated by its own rules.
+
+    Attributes
+    ----------
+    variables : by id, the metadata that it uses, as numbers and factors.
+    complete : for each of those documents, whether the formula has a value.
+    names : the terms.
+    x, y : for the complete ones, the design matrix and the outcome if irrelevant, and if relevant.
+    """
+
+    variables: pd.DataFrame
+    complete: np.ndarray
+    names: list[str]
+    x: np.ndarray
+    y: np.ndarray
+
+
 def regression_table(
     sample: AuditSample,
-    formula: Formula,
+    formula: Formula | Evaluated,
     model: str | None,
     cluster: str | None,
     weights: str | None,
@@ -66,27 +84,29 @@ def regression_table(
 ) -> pd.DataFrame:
     """A row per term, as `Audit.regression` describes it."""
     check_choice("model", model or "logit", ("logit", "linear"))
-    if RELEVANT not in formula.variables:
-        raise InputError('must use "relevant", as in "relevant ~ party".', argument="formula")
-    sample.require_answers()
     documents, ids = sample.subject.documents, sample.ids
     notes: list[Message] = []
-    variables = pd.DataFrame(index=ids)
-    for name in formula.variables:
-        if name != RELEVANT:
-            variables[name] = _variable(
-                column_of(documents, ids, name, "formula"), date_order, notes
-            )
+    if isinstance(formula, Evaluated):
+        variables, has_values = formula.variables, formula.complete
+    else:
+        variables = _variables(sample, formula, date_order, notes)
+        has_values = variables.notna().all(axis=1).to_numpy()
+    sample.require_answers()
     clusters = np.zeros(len(ids), int)
     if cluster is not None:
         clusters = categories(column_of(documents, ids, cluster, "cluster")).codes.astype(int)
     given = weights_of(documents, ids, weights)
     weight = np.ones(len(ids)) if given is None else given
-    complete = variables.notna().all(axis=1).to_numpy() & (clusters >= 0) & (weight > 0)
+    complete = has_values & (clusters >= 0) & (weight > 0)
     if n_lacking := int((~complete).sum()):
         cause = f"Left out, for want of a value or a weight: {counted(n_lacking, 'document')}."
         notes.append(Message(cause, kind="incomplete", n_missing=n_lacking))
-    names, x, y = _matrices(formula, variables[complete])
+    if isinstance(formula, Evaluated):
+        kept = complete[has_values]
+        names, x, y = formula.names, formula.x[:, kept], formula.y[:, kept]
+    else:
+        names, x, y = _matrices(formula, variables[complete])
+    _check_matrices(names, x, y)
     is_binary = np.isin(y, (0, 1)).all()
     if model == "logit" and not is_binary:
         raise InputError("A logit needs an outcome of 0 or 1.", 'Use {model="linear"}.')
@@ -108,7 +128,22 @@ def regression_table(
     fit = regress(cases, totals(draws, rows, len(first))[:, : n_fits + 1], model)
     table = pd.DataFrame({"term": names, **fit.summary()})
     table.attrs = {"notes": notes, "covariance": fit.covariance, "model": model, "n": len(codes)}
+    table.attrs["degrees"] = fit.degrees.tolist()
     return table
+
+
+def _variables(
+    sample: AuditSample, formula: Formula, date_order: str | None, notes: list[Message]
+) -> pd.DataFrame:
+    """By id, the metadata that the formula uses."""
+    if RELEVANT not in formula.variables:
+        raise InputError('must use "relevant", as in "relevant ~ party".', argument="formula")
+    variables = pd.DataFrame(index=sample.ids)
+    for name in formula.variables:
+        if name != RELEVANT:
+            values = column_of(sample.subject.documents, sample.ids, name, "formula")
+            variables[name] = _variable(values, date_order, notes)
+    return variables
 
 
 def _variable(values: pd.Series, date_order: str | None, notes: list[Message]) -> pd.Series:
@@ -140,13 +175,13 @@ def _matrices(
     names = list(map(str, design.columns))
     x = design.to_numpy(float).reshape(2, len(variables), -1)
     y = outcome.to_numpy(float)[:, -1].reshape(2, -1)
-    if not (np.isfinite(x).all() and np.isfinite(y).all()):
-        raise InputError("The formula gives a value that is not finite, such as the log of 0.")
-    _check_rank(names, np.vstack(x))
     return names, x, y
 
 
-def _check_rank(names: list[str], x: np.ndarray) -> None:
+def _check_matrices(names: list[str], x: np.ndarray, y: np.ndarray) -> None:
+    if not (np.isfinite(x).all() and np.isfinite(y).all()):
+        raise InputError("The formula gives a value that is not finite, such as the log of 0.")
+    x = np.vstack(x)
     lengths = np.maximum(np.linalg.norm(x, axis=0), 1e-300)
     own_parts = np.zeros(len(names))
     found = np.abs(np.diag(scipy.linalg.qr(x / lengths, mode="r")[0]))
