@@ -2,13 +2,16 @@
 
 # The formula's terms, with `.` for all of these `columns`. Any other name must be found beside it.
 formula_terms <- function(formula, columns) {
-  if (!inherits(formula, "formula") || length(formula) != 3 || !"relevant" %in% all.vars(formula)) {
-    abort("input", "`formula` must use `relevant`, as in `relevant ~ outlet`.")
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    abort("input", "`formula` must be a formula with two sides, as in `relevant ~ outlet`.")
   }
   columns <- union("relevant", columns)
   empty <- list2DF(stats::setNames(rep(list(logical()), length(columns)), columns))
   if ("." %in% all.vars(formula)) {
     formula <- stats::formula(evaluating(stats::terms(formula, data = empty, simplify = TRUE)))
+  }
+  if (!"relevant" %in% all.vars(formula)) {
+    abort("input", "`formula` must use `relevant`, as in `relevant ~ outlet`.")
   }
   terms <- evaluating(stats::terms(formula))
   # A name such as `date` is also that of a function, which cannot stand alone as a variable.

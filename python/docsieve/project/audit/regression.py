@@ -181,7 +181,7 @@ def _matrices(
 def _check_matrices(names: list[str], x: np.ndarray, y: np.ndarray) -> None:
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise InputError("The formula gives a value that is not finite, such as the log of 0.")
-    x = np.vstack(x)
+    x = np.concatenate(x)
     lengths = np.maximum(np.linalg.norm(x, axis=0), 1e-300)
     own_parts = np.zeros(len(names))
     found = np.abs(np.diag(scipy.linalg.qr(x / lengths, mode="r")[0]))
