@@ -46,7 +46,8 @@ def audit(
     flags = np.array([learner.learner, learner.keywords])
     sample = Sample.read_once(plan.strata, plan.draw(SIZE), learner.probability, flags, answers)
     coders = np.where(unknown, first["coder"].astype(str), learner.coder)
-    sample.coder[sample.read] = pd.factorize(coders[sample.read])[0]
+    numbers = pd.factorize(np.where(sample.read, coders, coders[sample.read][0]))[0]
+    sample = replace(sample, coder=numbers)
 
     n_checks = checking.check_size(SIZE, 1, alone=standard == "coder")
     worth = checking.importance([sample], [sample.read])

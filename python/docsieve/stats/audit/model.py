@@ -39,11 +39,14 @@ _CENTRE = -2  # of the log odds, where the correction is its intercept
 
 # The priors' means: for each predictor, its intercept and its slope in x.
 _MEANS = np.array([(0, 1), (0, 0), (-2.8, 0), (-3.0, 0.2), (-4, 0), (-5, 0)], float)
+# One coder's misses are slips. People also differ in judgement, the more so where a relevant
+# document does not look it.
+_MISS_AMONG_PEOPLE, _SD_MISS_SLOPE_AMONG_PEOPLE = (-2.4, -0.08), 0.12
 # Their standard deviations, in log odds.
-_SD_INTERCEPT, _SD_SLOPE, _SD_STEP = 2.0, 0.4, 0.5
+_SD_INTERCEPT, _SD_SLOPE, _SD_STEP = 2.5, 0.5, 0.5
 _SD_FLAG, _SD_COHORT = 1.0, 0.7
 _SD_CARE, _SD_ERROR, _SD_KNOWN, _SD_CODER = 2.0, 0.6, 0.3, 0.7
-_SD_ERROR_SLOPES = {MISS: 0.08, FALSE_ALARM: 0.25}
+_SD_MISS_SLOPE, _SD_FALSE_ALARM_SLOPE = 0.05, 0.25
 _SD_OF_LOG_SD = 0.7  # of a pooled term
 # A blind spot's scale, as a multiple of the share of relevant documents.
 _BLIND_CORPUS, _BLIND_GROUP = 0.03, 0.25
@@ -82,6 +85,9 @@ class Model:
             *(_Part(term, (HIDDEN,)) for term in _blind_spots(sample, terms, expected)),
             *_reading_parts(sample, self._x),
         ]
+        self._means = _MEANS.copy()
+        if sample.has_second_person:
+            self._means[MISS] = _MISS_AMONG_PEOPLE
         self._n_predictors = len(PREDICTORS) if sample.unsure.any() else UNSURE_IF_RELEVANT
         before = [self._x, sample.known, *sample.retrieved, sample.cohort]
         readings = [sample.yes, sample.no, sample.unsure, sample.ruling, sample.coder * sample.read]
@@ -122,7 +128,7 @@ class Model:
     ) -> np.ndarray:
         """Predictors by documents by draws."""
         predictors = (matrix @ coefficients).reshape(-1, len(rows), coefficients.shape[1])
-        intercepts, slopes = _MEANS[: len(predictors)].T[..., None]
+        intercepts, slopes = self._means[: len(predictors)].T[..., None]
         predictors += (intercepts + slopes * self._x[rows])[..., None]
         return predictors
 
@@ -222,7 +228,8 @@ def _reading_parts(sample: Sample, x: np.ndarray) -> list[_Part]:
     everyone = np.zeros(len(sample), int)
     codes, first = distinct([x, sample.known], len(x))
     parts = [_Part(levels(everyone, _SD_CARE), (MISS, FALSE_ALARM))]
-    for error, sd_slope in _SD_ERROR_SLOPES.items():
+    sd_miss_slope = _SD_MISS_SLOPE_AMONG_PEOPLE if sample.has_second_person else _SD_MISS_SLOPE
+    for error, sd_slope in ((MISS, sd_miss_slope), (FALSE_ALARM, _SD_FALSE_ALARM_SLOPE)):
         own = [np.full(len(first), _SD_ERROR), sd_slope * x[first], _SD_KNOWN * sample.known[first]]
         parts.append(_Part(Term(codes, sparse.csr_array(np.column_stack(own)), 1.0), (error,)))
         if sample.coder.any():

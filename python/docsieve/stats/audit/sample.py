@@ -74,6 +74,11 @@ class Sample:
         return np.where(np.isnan(self.ruling), majority, self.ruling)
 
     @property
+    def has_second_person(self) -> bool:
+        """Whether several coders have read, or the standard has ruled."""
+        return bool(self.coder.any() or not np.isnan(self.ruling).all())
+
+    @property
     def contradicted(self) -> np.ndarray:
         """Whether a document's readings differ from each other, or from its ruling."""
         return ((self.yes > 0) | (self.ruling == 1)) & ((self.no > 0) | (self.ruling == 0))
