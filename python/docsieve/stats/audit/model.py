@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from docsieve.stats.audit import hamiltonian
+from docsieve.stats.audit import posterior
 from docsieve.stats.audit.likelihood import (
     FALSE_ALARM,
     HIDDEN,
@@ -31,7 +31,6 @@ from docsieve.stats.audit.likelihood import (
 )
 from docsieve.stats.audit.sample import Sample
 from docsieve.stats.audit.terms import Term, columns, distinct, levels
-from docsieve.threads import one_blas_thread
 
 _BIN = 0.5  # documents whose log odds are this close are fitted and predicted together
 _KNOTS = np.arange(-8, 5, 2)  # of the correction, which is a random walk between them
@@ -47,7 +46,6 @@ _SD_INTERCEPT, _SD_SLOPE, _SD_STEP = 2.5, 0.5, 0.5
 _SD_FLAG, _SD_COHORT = 1.0, 0.7
 _SD_CARE, _SD_ERROR, _SD_KNOWN, _SD_CODER = 2.0, 0.6, 0.3, 0.7
 _SD_MISS_SLOPE, _SD_FALSE_ALARM_SLOPE = 0.05, 0.25
-_SD_OF_LOG_SD = 0.7  # of a pooled term
 # A blind spot's scale, as a multiple of the share of relevant documents.
 _BLIND_CORPUS, _BLIND_GROUP = 0.03, 0.25
 
@@ -93,8 +91,7 @@ class Model:
         readings = [sample.yes, sample.no, sample.unsure, sample.ruling, sample.coder * sample.read]
         facts = [*before, *(term.codes for term in terms), *readings]
         self.cells, self._first = distinct(facts, len(sample))
-        with one_blas_thread():
-            self._coefficients = self._fit(n_draws, random)
+        self._coefficients = self._fit(n_draws, random)
 
     def probabilities(self, cells: np.ndarray) -> np.ndarray:
         """Cells by draws: the probability that the standard says relevant, given any readings."""
@@ -102,7 +99,7 @@ class Model:
         read = self._sample.read[rows]
 
         def predicted(rows: np.ndarray, n_predictors: int) -> np.ndarray:
-            return self._predictors(self._matrix(rows, n_predictors), rows, self._coefficients)
+            return self._predictors(self._matrix(rows, n_predictors) @ self._coefficients, rows)
 
         found = np.empty((len(rows), self._coefficients.shape[1]))
         if not read.all():
@@ -123,69 +120,24 @@ class Model:
             blocks.append(sparse.coo_array((np.tile(own.data, len(entered)), at), shape))
         return sparse.hstack(blocks, format="csr")
 
-    def _predictors(
-        self, matrix: sparse.csr_array, rows: np.ndarray, coefficients: np.ndarray
-    ) -> np.ndarray:
-        """Predictors by documents by draws."""
-        predictors = (matrix @ coefficients).reshape(-1, len(rows), coefficients.shape[1])
+    def _predictors(self, sums: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Predictors by documents by draws, from the `_matrix` times the coefficients."""
+        predictors = sums.reshape(-1, len(rows), sums.shape[1])
         intercepts, slopes = self._means[: len(predictors)].T[..., None]
         predictors += (intercepts + slopes * self._x[rows])[..., None]
         return predictors
 
     def _fit(self, n_draws: int, random: np.random.Generator) -> np.ndarray:
-        """Coefficients by draws. Those that no reading bears on are drawn from their priors."""
+        """Coefficients by draws."""
         cells = np.flatnonzero(self._sample.read[self._first])
         rows, sizes = self._first[cells], np.bincount(self.cells)[cells]
-        matrix, whole = self._matrix(rows, self._n_predictors), _Scales.of(self._parts)
-        touched = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
-        scales, matrix = _Scales(*(one[touched] for one in whole)), matrix[:, touched]
-        summing = matrix.T.multiply(np.tile(sizes, self._n_predictors)).tocsr()
 
-        def of_parameters(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            coefficients = scales.coefficients(parameters)
-            found = likelihood(self._sample, rows, self._predictors(matrix, rows, coefficients))
-            gradient = summing @ found.gradient.reshape(-1, parameters.shape[1])
-            return sizes @ found.log, scales.gradient(parameters, coefficients, gradient)
+        def of_sums(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            found = likelihood(self._sample, rows, self._predictors(sums, rows))
+            return sizes @ found.log, (found.gradient * sizes[:, None]).reshape(sums.shape)
 
-        fitted = np.append(touched, np.ones(whole.pooling.shape[1], bool))
-        parameters = random.standard_normal((len(fitted), n_draws))
-        parameters[fitted] = hamiltonian.sample(of_parameters, int(fitted.sum()), n_draws, random)
-        return whole.coefficients(parameters)
-
-
-class _Scales(NamedTuple):
-    """From standard normal parameters to coefficients, with a row for each coefficient.
-
-    The last parameters are the pooled terms' log sds, which ``pooling`` hands to their terms.
-    """
-
-    sd: np.ndarray
-    is_hidden: np.ndarray
-    pooling: np.ndarray
-
-    @classmethod
-    def of(cls, parts: Sequence[_Part]) -> "_Scales":
-        sd = np.array([[part.term.sd] for part in parts])
-        is_hidden = np.array([HIDDEN in part.predictors for part in parts])
-        pooling = _SD_OF_LOG_SD * np.eye(len(parts))[:, [part.term.pooled for part in parts]]
-        widths = [part.term.basis.shape[1] for part in parts]
-        return cls(*(np.repeat(one, widths, axis=0) for one in (sd, is_hidden, pooling)))
-
-    def _sds(self, parameters: np.ndarray) -> np.ndarray:
-        return self.sd * np.exp(self.pooling @ parameters[len(self.sd) :])
-
-    def coefficients(self, parameters: np.ndarray) -> np.ndarray:
-        own = parameters[: len(self.sd)].copy()
-        own[self.is_hidden] = np.square(np.square(own[self.is_hidden]))
-        return own * self._sds(parameters)
-
-    def gradient(
-        self, parameters: np.ndarray, coefficients: np.ndarray, gradient: np.ndarray
-    ) -> np.ndarray:
-        """In the parameters, from that in the coefficients."""
-        own, z = gradient * self._sds(parameters), parameters[: len(self.sd)][self.is_hidden]
-        own[self.is_hidden] *= 4 * z * np.square(z)
-        return np.vstack([own, self.pooling.T @ (gradient * coefficients)])
+        terms, matrix = [part.term for part in self._parts], self._matrix(rows, self._n_predictors)
+        return posterior.coefficients(terms, matrix, of_sums, n_draws, random)
 
 
 def _binned(log_odds: np.ndarray) -> np.ndarray:
@@ -216,7 +168,7 @@ def _blind_spots(sample: Sample, terms: Sequence[Term], expected: np.ndarray) ->
         shares = np.bincount(codes, expected) / np.maximum(np.bincount(codes), 1)
         sizes = np.maximum(shares, max(expected.mean(), 1 / len(expected)))
         basis = sparse.diags_array(sizes, shape=(len(sizes) + 1, len(sizes)), format="csr")
-        return Term(np.where(exposed, codes, len(sizes)), basis, scale, pooled)
+        return Term(np.where(exposed, codes, len(sizes)), basis, scale, pooled, is_rate=True)
 
     groupings = [term.codes for term in terms if term.are_groups]
     own = [spots(codes, _BLIND_GROUP / len(groupings), True) for codes in groupings]

@@ -18,6 +18,7 @@ class Term(NamedTuple):
     ----------
     pooled : whether the answers revise the sd, as for a random effect.
     are_groups : whether each level is a group, which may have a blind spot of its own.
+    is_rate : whether a coefficient is instead ``sd`` times a standard normal's fourth power.
     """
 
     codes: np.ndarray
@@ -25,6 +26,7 @@ class Term(NamedTuple):
     sd: float
     pooled: bool = False
     are_groups: bool = False
+    is_rate: bool = False
 
 
 def columns(values: np.ndarray, sd: float) -> Term:
