@@ -114,6 +114,14 @@ class AuditStore:
         query = "SELECT * FROM checks WHERE audit = ? AND subject = ? ORDER BY rowid"
         return self.study.select(query, [audit, subject]).astype({"probability_alone": float})
 
+    def checked_later(self, audit: int, subject: int) -> pd.Series:
+        """By id, the ``last_action`` before a later audit's check first drew the document."""
+        query = (
+            "SELECT doc_id, min(last_action) AS last_action FROM checks "
+            "WHERE audit > ? AND subject = ? GROUP BY doc_id"
+        )
+        return self.study.select(query, [audit, subject]).set_index("doc_id")["last_action"]
+
     def draws(self) -> pd.DataFrame:
         """Every draw: its ``audit``, ``time``, size ``n`` and ``seed``."""
         return self.study.select("SELECT * FROM draws ORDER BY rowid")

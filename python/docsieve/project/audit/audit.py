@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from docsieve.errors import InputError, listing
+from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.progress import Watcher, say, watched
 from docsieve.project.audit import estimates, findings
@@ -229,7 +229,7 @@ class Audit:
         }
 
     def _found(self, sample: AuditSample) -> pd.Index:
-        found = sample.ids[sample.sample.drawn & (sample.sample.answer == 1)]
+        found = sample.ids[sample.found]
         pending = Checks(self._subjects(), sample.number).pending(sample.subject)
         return found[~found.isin(pending)]
 
@@ -255,9 +255,11 @@ class Audit:
         """
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
-            found = self._found(sample)
-            lacking = sample.ids[~sample.retrieved(retrieval)]
-            return sample.subject.documents.show(found[found.isin(lacking)])
+            misses = sample.ids[sample.found & ~sample.retrieved(retrieval)]
+            shown = misses[misses.isin(self._found(sample))]
+            table = sample.subject.documents.show(shown)
+            table.attrs["notes"] = [_hidden(len(misses) - len(shown))] * (len(shown) < len(misses))
+            return table
 
         return self._result(table_of, retrieval=retrieval)
 
@@ -504,6 +506,12 @@ class Audit:
             findings.plausible_values, groups=groups, n_values=n, documents=documents or not by
         )
         return self._result(table_of, *groups.notes)
+
+
+def _hidden(n_documents: int) -> Message:
+    cause = f"Not listed, so that the check stays blind: {counted(n_documents, 'document')}."
+    remedy = "Finish the audit with {audit_batch()} and {reread_batch()}."
+    return Message(cause, remedy, kind="misses_hidden", n_documents=n_documents)
 
 
 def _left_to_others(n_documents: int, adjudicator: str) -> Message:

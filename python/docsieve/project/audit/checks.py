@@ -45,13 +45,17 @@ class Checks:
 
     def _readings_due(self, sample: AuditSample, standard: Standard) -> pd.Series:
         ids = self.drawn(sample.subject, standard).index
+        readings, due = sample.readings, pd.Series(0, ids)
         if standard.adjudicator:
-            return pd.Series(1, ids[~ids.isin(sample.readings.by_adjudicator().index)])
-        votes = count_answers(sample.readings.votes(standard), ids)
-        due = pd.Series(readings_due(*votes, sample.probability_of(ids), standard.panel), ids)
-        # Several first readings may agree already, and a check has not begun until one is reread.
-        due[~ids.isin(sample.readings.again["doc_id"]) & (due == 0)] = 1
-        return due[due > 0]
+            due[~ids.isin(readings.by_adjudicator().index)] = 1
+        else:
+            votes, waves = readings.votes(standard), sample.waves[ids].to_numpy()
+            for own in (ids[waves == wave] for wave in np.unique(waves)):  # each has its decoys
+                counts = count_answers(votes, own)
+                due[own] = readings_due(*counts, sample.probability_of(own), standard.panel)
+            # First readings may agree already, and a check has not begun until one is reread.
+            due[~ids.isin(readings.again["doc_id"]) & (due == 0)] = 1
+        return due[(due > 0) & ~ids.isin(readings.passed_on)]
 
     def due(self, subject: Subject | None = None) -> list[str]:
         """The documents that are due a reading from anyone, for any subject or for this one."""
@@ -76,13 +80,15 @@ class Checks:
         return list(dict.fromkeys(due))
 
     def pending(self, subject: Subject) -> pd.Index:
-        """A subject's documents that may yet be read again, and so must stay out of sight."""
+        """A subject's documents that may yet be read again, and so must stay out of sight.
+
+        That is a whole wave until its check begins, as a changed answer would change the check.
+        """
         sample = self.samples[subject]
         if sample.is_outdated:
             return pd.Index([])
-        waves = [wave for wave, own in enumerate(sample.progress, 1) if own == Progress.DRAWN]
-        unplanned = sample.waves.index[sample.waves.isin(waves)]
-        return unplanned.union(self._readings_due(sample, sample.standard).index)
+        unchecked = sample.waves.index[~sample.waves.isin(sample.readings.checks["wave"])]
+        return unchecked.union(self._readings_due(sample, sample.standard).index)
 
 
 def _share_of(

@@ -174,13 +174,20 @@ def _on_answers(sample: AuditSample) -> Iterator[Message]:
         )
     if sample.mostly_open:
         yield Message("There are no figures until half have a firm answer.", kind="mostly_open")
+    if n_withdrawn := int((arrays.known & ~arrays.read).sum()):
+        cause = (
+            f"Training labels were withdrawn after the draw, for {counted(n_withdrawn, 'document')}"
+            ". The estimates take their answers as unknown."
+        )
+        yield Message(cause, kind="labels_withdrawn", n_documents=n_withdrawn)
     if n_unattested := sample.unattested():
         caveat = "Some labels were imported with no record of who gave them."
         yield _limiting(unattested(n_unattested), caveat)
     if n_changed := sample.readings.n_changed:
         cause = (
-            f"Changed or settled since the check began: {counted(n_changed, 'document')}. That "
-            "changes their labels and no estimate, as only the design chooses what is read again."
+            f"Settled since the audit began, or changed since its check did: "
+            f"{counted(n_changed, 'document')}. That changes their labels and no estimate, as only "
+            "the design chooses what is read again."
         )
         yield Message(cause, kind="changed_after_check", n_documents=n_changed)
 

@@ -1,8 +1,8 @@
 """Which entries of the label log an audit goes by, and whose judgement counts as true.
 
 Only the design chooses what is read again. So once a check has begun, the first readings that it
-was drawn from stay as they were, and a rereading counts as it was first given. Later corrections
-and settlements change a document's label, and no estimate.
+was drawn from stay as they were, and a rereading counts as it was first given. Later corrections,
+and settlements from the audit's first answer on, change a document's label and no estimate.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,10 @@ ANSWERS = ["relevant", "irrelevant", "unsure"]
 
 
 class Standard(NamedTuple):
-    """An ``adjudicator``'s answers, else the ``coders``' majority, else the only coder's."""
+    """An ``adjudicator``'s answers, else the ``coders``' majority, else the only coder's.
+
+    A coder without a name is "".
+    """
 
     adjudicator: str
     coders: tuple[str, ...]
@@ -49,9 +52,7 @@ class Standard(NamedTuple):
             return f"the majority of {counted(len(self.coders), 'coder')}"
         if len(self.coders) > 1:
             return "the majority of two coders' readings"
-        return "the considered answer of the only coder" + "".join(
-            f", {one}" for one in self.coders
-        )
+        return ", ".join(["the considered answer of the only coder", *filter(None, self.coders)])
 
 
 class Readings:
@@ -66,6 +67,7 @@ class Readings:
     ----------
     first, again : the first readings and the rereadings, in order, as rows of the log.
     checks : the subject's checks that have begun. One that nobody has answered is planned anew.
+    passed_on : the documents of later audits' checks, which are not read again for this one.
     n_changed : the documents whose answers have been changed or settled to no effect here.
     """
 
@@ -76,27 +78,32 @@ class Readings:
         log = log[(log["meaning"] == meaning) & log["doc_id"].isin(waves.index)]
         log = log[~log["doc_id"].isin(drawn) | (log["audit"] >= number)]
         rereadings = log[(log["rereading"] > 0) & (log["kind"] == "label")]
-        given = rereadings[rereadings["undone"].isna()]
-        self.again = given.drop_duplicates(["doc_id", "coder", "rereading"])
+        passed_on = subject.audits.checked_later(number, subject.number)
+        is_later = rereadings["action"] > rereadings["doc_id"].map(passed_on).astype(float)
+        given = rereadings[rereadings["undone"].isna() & ~is_later]
+        self.again, self.passed_on = _as_first_given(given), passed_on.index
         self.checks = _begun(subject.audits.checks(number, subject.number), self.again)
 
         others = log.drop(rereadings.index)
         frozen_at = self.checks.groupby("wave")["last_action"].first()
         until = others["doc_id"].map(waves).map(frozen_at).fillna(np.inf)
         stood = others[(others["action"] <= until) & ~(others["undone"] <= until)]
-        self.first = _first_readings(stood, drawn)
+        self.first = _first_readings(stood[~_is_picked(stood, waves, drawn)], drawn)
         self.last_action = int(others[["action", "undone"]].max().fillna(0).max())
 
         changed = others[(others["action"] > until) | (others["undone"] > until)]
-        replaced = given.drop_duplicates(["doc_id", "coder", "rereading", "label"])
+        replaced = given.drop_duplicates(["doc_id", "rereading", "label"])
         replaced = replaced[~replaced.index.isin(self.again.index)]
-        self.n_changed = len({*changed["doc_id"], *replaced["doc_id"]})
+        settled = stood[stood["kind"] == "settle"].drop_duplicates("doc_id", keep="last")
+        settled = settled[~settled.index.isin(self.first.index)]
+        self.n_changed = len({*changed["doc_id"], *replaced["doc_id"], *settled["doc_id"]})
 
-        own = self.again["doc_id"].isin([*drawn, *self.checks["doc_id"]])
+        asked_at = self.again["doc_id"].map(self.checks.set_index("doc_id")["last_action"])
+        own = self.again["doc_id"].isin(drawn) | (self.again["action"] > asked_at.astype(float))
         in_audit = pd.concat([self.first[self.first["doc_id"].isin(drawn)], self.again[own]])
-        named = in_audit[in_audit["coder"] != ""].sort_index().drop_duplicates("coder")
-        self.standard = Standard(subject.audits.adjudicator(number), tuple(named["coder"]))
-        self._newest_joined = max(named["action"], default=0)
+        team = _team(in_audit)
+        self.standard = Standard(subject.audits.adjudicator(number), tuple(team["coder"]))
+        self._newest_joined = max(team["action"], default=0)
 
     def votes(self, standard: Standard) -> pd.DataFrame:
         """The readings that count towards a majority. A coder's further ones for a document do
@@ -127,6 +134,30 @@ def count_answers(
     given = ((readings["label"] == answer).to_numpy() & (rows >= 0) for answer in ANSWERS)
     yes, no, unsure = (np.bincount(rows[own], minlength=len(ids)) for own in given)
     return yes, no, unsure
+
+
+def _as_first_given(rereadings: pd.DataFrame) -> pd.DataFrame:
+    """One answer for each coder who was asked. No name stands for any name."""
+    once = rereadings.drop_duplicates(["doc_id", "coder", "rereading"])
+    asked, is_unnamed = ["doc_id", "rereading"], once["coder"] == ""
+    began_unnamed = is_unnamed.groupby([once[name] for name in asked]).transform("first")
+    return once[~(once.duplicated(asked) & (is_unnamed | began_unnamed))]
+
+
+def _team(readings: pd.DataFrame) -> pd.DataFrame:
+    """Each coder's earliest. Readings without a name may be any coder's, unless they are both
+    first readings and rereadings: then someone has worked without one throughout."""
+    is_unnamed = readings["coder"] == ""
+    is_someone = (readings.loc[is_unnamed, "rereading"] > 0).nunique() == 2
+    return readings[~is_unnamed | is_someone].sort_index().drop_duplicates("coder")
+
+
+def _is_picked(stood: pd.DataFrame, waves: pd.Series, drawn: pd.Index) -> pd.Series:
+    """Whether a row settles a training label after its wave's first answer, and so perhaps on
+    sight of a result."""
+    wave, is_drawn = stood["doc_id"].map(waves), stood["doc_id"].isin(drawn)
+    opened = stood["action"].where(is_drawn).groupby(wave).transform("min")
+    return (stood["kind"] == "settle") & ~is_drawn & (stood["action"] > opened)
 
 
 def _begun(checks: pd.DataFrame, again: pd.DataFrame) -> pd.DataFrame:

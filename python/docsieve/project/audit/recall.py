@@ -23,8 +23,8 @@ _REASONS = {
     ),
     "audit_too_small": (
         "it is too small to tell",
-        "About {more_readings:,} more documents should do. Extend it by that many "
-        "with {draw_audit()}, or ask for a lower {recall=}.",
+        "Extend it by {more_readings:,} documents or more with {draw_audit()}, or ask for a lower "
+        "{recall=}.",
     ),
     "out_of_reach": (
         "the learner ranks too many relevant documents low, so it would take over half the corpus",

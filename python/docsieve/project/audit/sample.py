@@ -125,6 +125,11 @@ class AuditSample:
         return self._frame["probability"].reindex(ids).to_numpy(float)
 
     @property
+    def found(self) -> np.ndarray:
+        """Whether each document was drawn, and is relevant by the answers so far."""
+        return self.sample.drawn & (self.sample.answer == 1)
+
+    @property
     def mostly_open(self) -> bool:
         """Whether over half of the drawn documents lack an answer, so that a figure is a guess."""
         sample = self.sample

@@ -20,7 +20,8 @@ def rereadings(entries: pd.DataFrame, subjects: Subjects) -> pd.Series:
         asked = log.asked_again(coder).reindex(own["doc_id"]).set_axis(own.index)
         if asked.isna().all():
             continue
-        if (own["doc_id"].isin(subjects.standing()["doc_id"]) & asked.isna()).any():
+        ever_labelled = pd.concat(log.history(number)["doc_id"] for number in subjects.names)
+        if (own["doc_id"].isin(ever_labelled) & asked.isna()).any():
             continue
         if own["has_key"].all() and (earlier := _stored_as(own, subjects)) is not None:
             numbers[own.index] = earlier
