@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from docsieve.errors import counted
 from docsieve.project.audit.audit import Audit
@@ -13,7 +14,11 @@ from workbench.bench import Bench
 from workbench.drawing import FORM, finish_drawing, open_form, show_extension, show_new_audit
 from workbench.labelling import beside_desk, current_desk, show_desk
 
-_NEEDS_A_DRAW = ("earlier_meaning", "subject_not_audited", "documents_added")
+_NEEDS_A_DRAW = {
+    "earlier_meaning": "For the present one, start a new audit.",
+    "subject_not_audited": "A new audit would be.",
+    "documents_added": "Extend this audit to take them in.",
+}
 _EMPTY = {
     "too early": "You are the adjudicator. Your check begins once the coders have answered.",
     "just read": "One document is left, and you have only just read it. Take a break first, so "
@@ -25,7 +30,8 @@ _EMPTY = {
 
 
 def show(bench: Bench) -> None:
-    title("Audit", "A random sample, judged blind, tells how much each retrieval misses.")
+    with (top := st.container(horizontal=True, vertical_alignment="center")):
+        title("Audit", "A random sample, judged blind, tells what is missed.")
     with st.container():  # the desk keeps its place, and so its state, when a notice goes
         finish_drawing(bench)
     if not bench.project.counts()["n_drawn"]:
@@ -42,21 +48,20 @@ def show(bench: Bench) -> None:
         )
         show_extension(bench)
     else:
-        _under_way(bench, bench.project.audit(audit.number))
+        _under_way(bench, bench.project.audit(audit.number), top)
 
 
-def _under_way(bench: Bench, audit: Audit) -> None:
+def _under_way(bench: Bench, audit: Audit, top: DeltaGenerator) -> None:
     needs = [note for note in audit.notes() if note.kind in _NEEDS_A_DRAW and note.remedy]
     is_outdated = any(note.kind == "earlier_meaning" for note in needs)
     with st.container():
         if needs:
-            notice([note.cause for note in needs], "warning")
+            notice([f"{note.cause} {_NEEDS_A_DRAW[note.kind]}" for note in needs], "warning")
+    if not is_outdated:
+        top.button("Extend this audit", on_click=open_form, args=["extend"])
+    top.button("Start a new audit", on_click=open_form, args=["new"])
     if not is_outdated or not audit.is_finished():
         _desk(bench, _stage(audit))
-    with st.container(horizontal=True):
-        if not is_outdated:
-            st.button("Extend this audit", on_click=open_form, args=["extend"])
-        st.button("Start a new audit", on_click=open_form, args=["new"])
 
 
 def _stage(audit: Audit) -> str:

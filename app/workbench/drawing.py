@@ -90,11 +90,10 @@ def show_new_audit(bench: Bench, present: int | None) -> None:
         label = "Draw the new audit" if present else "Draw the audit"
         if _confirmed(label, doubts, cancel=bool(present)):
             _draw(bench, size, new=True, adjudicator=adjudicator)
-        section("How many is enough?")
         show_widths(bench, size)
-        if not present:
-            guessed = any(doubt.kind == "no_learner" for doubt in doubts)
-            show_readings(bench, adjudicator=bool(adjudicator), guessed=guessed)
+    if not present:
+        guessed = any(doubt.kind == "no_learner" for doubt in doubts)
+        show_readings(bench, adjudicator=bool(adjudicator), guessed=guessed)
 
 
 def show_extension(bench: Bench, contrast: Mapping[str, Any] | None = None) -> None:
@@ -112,7 +111,7 @@ def show_extension(bench: Bench, contrast: Mapping[str, Any] | None = None) -> N
         doubts = [doubt for doubt in doubts if doubt.kind == "large_audit"]
         if _confirmed(f"Draw more for audit {audit.number}", doubts, cancel=not contrast):
             _draw(bench, size, new=False, contrast=contrast)
-        if contrast:
+    if contrast:
+        with right:
             show_widths(bench, max(size, _LEAST_AUDIT), contrast)
-    with right:
-        show_readings(bench, contrast, adjudicator=bool(audit.standard()["adjudicator"]))
+    show_readings(bench, contrast, adjudicator=bool(audit.standard()["adjudicator"]))

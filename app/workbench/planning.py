@@ -9,7 +9,7 @@ import streamlit as st
 
 from docsieve.project.audit.planning import plan
 from docsieve.reports.project.finding_text import plan_table
-from widgets.text import guarded, notice, table
+from widgets.text import guarded, notice, section, table
 from workbench.bench import Bench
 
 _HEADINGS = {
@@ -69,13 +69,14 @@ def show_readings(
     guessed: bool = False,
 ) -> None:
     """The reading that a difference needs. Without a learner, the share is ``guessed``."""
+    section("How many is enough?", "Say how small a difference between two shares you must find.")
     percent: dict[str, Any] = {"min_value": 0.1, "max_value": 99.0, "step": 0.5, "format": "%.1f"}
     with st.container(horizontal=True):
-        points = st.number_input("Difference, in points", value=2.0, width=160, **percent)
-        seconds = st.number_input("Seconds a reading", 1, value=20, step=5, width=160)
+        points = st.number_input("Difference, in points", value=2.0, width=170, **percent)
+        seconds = st.number_input("Seconds a reading", 1, value=20, step=5, width=170)
         asked = {"difference": points / 100, "seconds": seconds, "adjudicator": adjudicator}
         if guessed:
-            share = st.number_input("Relevant, at a guess (%)", value=4.0, width=160, **percent)
+            share = st.number_input("Relevant, at a guess (%)", value=4.0, width=170, **percent)
             work = partial(plan, len(bench.project), share / 100, **asked)
         else:
             work = partial(bench.project.plan, contrast=contrast, **asked)
