@@ -46,8 +46,10 @@ def _open(folder: Path) -> tuple[str, Any]:
     """A key of `_PAGES`, and what those pages show."""
     if (job := jobs.find((folder, "create"))) and not job.succeeded:
         return "starting", job
+    from widgets.studies import usable
+
     try:
-        match Study(folder).kind():
+        match Study(usable(folder)).kind():
             case "project":
                 from workbench.bench import open_bench
 
@@ -91,7 +93,12 @@ def main(named: str | None) -> None:
     ]
     # Every address exists whatever the study, and leads on if it is not one of this study's.
     every = [studies.home(), *general, *(page for own in pages.values() for page in own)]
-    page, address = st.navigation(every, position="hidden"), st.query_params.to_dict()
+    page = st.navigation(every, position="hidden")
+    if kind == "project":
+        from workbench.guide import follow_link, show_next_step
+
+        follow_link()
+    address = st.query_params.to_dict()
     if page not in pages[kind] + general:
         st.switch_page(pages[kind][0], query_params=address)
 
@@ -106,8 +113,6 @@ def main(named: str | None) -> None:
             st.page_link(link, query_params=address)
         studies.opener()
     if kind == "project":
-        from workbench.guide import show_next_step
-
         with guide:
             show_next_step(opened, {link.title: link for link in pages[kind]}, address)
     page.run()

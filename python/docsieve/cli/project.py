@@ -119,7 +119,7 @@ def status(
     suggest: Annotated[bool, Option("--suggest", help="Suggest further terms.")] = False,
     recall_target: Annotated[float, Option(help="For reading most likely first.")] = 0.95,
 ) -> None:
-    """Show progress, agreement, how its or other keywords do, and whether to stop labelling."""
+    """Show progress, agreement, how its or other keywords do, and what to do next."""
     from docsieve.reports.tables import audits_table
 
     project, query = open_project(folder, subject), given_keywords(keywords, category)
@@ -141,8 +141,7 @@ def status(
         print_table(retrievals.filter([*RETRIEVAL_COLUMNS, "frozen"]))
     if len(audits := project.audits()):
         print_table(audits_table(audits))
-    print_notes(project.stop_signal(recall_target).message)
-    print_notes("Next:", project.next_step())
+    print_notes("Next:", project.next_step(recall_target))
 
 
 def export(

@@ -205,9 +205,27 @@ class Project:
         audit = self.audit().counts() if audit_numbers(subjects) else audit
         return {"n_documents": len(self)} | Coding(subjects).counts() | audit
 
-    def next_step(self) -> Message:
-        """What to do next, in a sentence."""
-        return next_step(self._subjects())
+    def next_step(self, recall_target: float = 0.95) -> Message:
+        """What to do next, by all that the project holds and by its `stop_signal`.
+
+        Parameters
+        ----------
+        recall_target : float
+            As in `stop_signal`.
+
+        Returns
+        -------
+        Message
+            A sentence or two. Its ``kind`` is the name of the call that does it.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.datasets.load("synthetic")
+        >>> ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none").next_step().kind
+        'next_batch'
+        """
+        return next_step(self._subjects(), recall_target)
 
     def settings(self) -> dict[str, Any]:
         """The arguments of `create`, as given or as revised."""
@@ -437,7 +455,8 @@ class Project:
 
         Parameters
         ----------
-        where : by metadata column, a value, a list of values, or a range such as ``"2001..2005"``.
+        where : by metadata column, a value, a range such as ``"2001..2005"``, a limit such as
+            ``">2002-03-20"``, or a list of these. Any value or range will do, and all limits hold.
         label : ``relevant``, ``irrelevant``, ``unsure`` or ``none``.
         found_by : ``learner``, ``keywords``, ``learner-only``, ``keywords-only``, ``both`` or
             ``neither``.

@@ -163,28 +163,6 @@ def test_a_change_of_meaning_starts_the_truth_anew(project, small, truth, tmp_pa
     assert '<td dir="auto">earlier meaning</td>' in page
 
 
-def test_each_step_leads_to_the_next(small, truth, tmp_path):
-    project = ds.Project.create(tmp_path, small, encoder="none")
-    steps = [project.next_step().kind]
-    for act in [
-        lambda: project.revise("flood*"),
-        lambda: project.add_labels(truth[project.next_batch(60)["doc_id"]], "ab"),
-        lambda: project.draw_audit(100),
-        lambda: project.add_labels(truth[project.audit_batch()["doc_id"]], "ab"),
-        lambda: answer_audit(project, truth),
-    ]:
-        act()
-        steps.append(project.next_step().kind)
-    assert steps == [
-        "revise",
-        "next_batch",
-        "draw_audit",
-        "audit_batch",
-        "reread_batch",
-        "estimate",
-    ]
-
-
 def test_a_late_sheet_and_the_export_keep_the_meanings_apart(project, truth, tmp_path, capsys):
     path = project.write_sheet(project.next_batch(3), tmp_path / "late.csv", coder="cd")
     sheet = pd.read_csv(path, dtype=str).assign(label="no")

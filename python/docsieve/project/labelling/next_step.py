@@ -1,65 +1,154 @@
-"""What to do next in a project."""
+"""What to do next in a project: the one answer that Python, R, the shell and the app all give.
 
+A step's ``kind`` is the call that does it, and its cause can stand without its remedy. Its fields
+may name the ``subject`` that it is for, and a call that is ``also`` open.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+
+from docsieve.errors import counted
 from docsieve.messages import Message
+from docsieve.methods.query.stored import usable_query
 from docsieve.project.audit.audit import Audit, audit_numbers
+from docsieve.project.audit.sample import AuditSample
+from docsieve.project.labelling.stopping import check_recall_target, signal_without_download
 from docsieve.project.retrieval.retrievals import can_learn
 from docsieve.project.state.codebook import meaning_question
 from docsieve.project.state.labels import disputed
 from docsieve.project.state.subject import Subject, Subjects
 
 
-def next_step(subjects: Subjects) -> Message:
-    """The first thing that any subject waits for. Its ``kind`` is the call that does it."""
+def next_step(subjects: Subjects, recall_target: float) -> Message:
+    """The most urgent thing that any subject waits for."""
+    check_recall_target(recall_target)
+    return next(filter(None, _steps(subjects, recall_target)))
+
+
+def _steps(subjects: Subjects, recall_target: float) -> Iterator[Message | None]:
+    """In order of urgency, each step or None if it is not due. Only the first is worked out."""
+    for step_of in (_keywords, _meaning, _review, _settle):
+        yield _for_any(subjects, step_of)
+    if audit_numbers(subjects):
+        yield _answer(Audit(lambda: subjects, None))
+    if unaudited := [subject for subject in subjects if not subject.audits_of_this_meaning()]:
+        yield _label_or_draw(subjects, unaudited, recall_target)
+    yield _extend(subjects)
+    yield _results(Audit(lambda: subjects, None))
+
+
+def _for_any(subjects: Subjects, step_of: Callable[[Subject], Message | None]) -> Message | None:
+    """The step of the first subject that has one, which says how to choose that subject."""
     for subject in subjects:
-        if step := _before_an_audit(subject):
-            return subjects.about(subject, step)
-    if not all(subject.audits_of_this_meaning() for subject in subjects):
-        return _new_audit(is_first=not audit_numbers(subjects))
-    audit = Audit(lambda: subjects, None)
-    if audit.counts()["n_unanswered"]:
-        return Message("Answer the audit.", "Go on with {audit_batch()}.", kind="audit_batch")
-    if audit.n_due():
-        adjudicator = audit.standard()["adjudicator"]
-        cause = f"A sample of the answers is due a check{adjudicator and f' by {adjudicator}'}."
-        return Message(cause, "Go on with {reread_batch()}.", kind="reread_batch")
+        if step := step_of(subject):
+            choice = ' Choose the subject with {subject="{subject}"}.' * subjects.several
+            named = subjects.about(subject, step)
+            return Message(named.cause, named.remedy + choice, named.kind, **named.fields)
+    return None
+
+
+def _keywords(subject: Subject) -> Message | None:
+    keywords = subject.settings.keywords
+    if keywords and usable_query(keywords) is None:
+        cause = "The keywords cannot be used as they are stored."
+        return Message(cause, "Change them with {revise()}.", kind="revise")
+    if keywords is None and subject.standing().empty and not subject.codebook.as_text():
+        cause = "Give keywords, so that the learner has a start. Without any, it starts at random."
+        return Message(cause, "Enter them with {revise()}.", kind="revise")
+    return None
+
+
+def _meaning(subject: Subject) -> Message | None:
+    undecided = subject.codebook.undecided(subject.standing())
+    return meaning_question(undecided[-1]) if undecided else None
+
+
+def _review(subject: Subject) -> Message | None:
+    """Due until the last is reviewed, or the user has gone on to an audit of the new meaning."""
+    n_earlier = subject.codebook.n_earlier(subject.standing())
+    if not n_earlier or subject.audits_of_this_meaning():
+        return None
+    return Message(
+        f"Review {counted(n_earlier, 'label')} from before the meaning changed, the most likely "
+        "affected first. Once ten or so in a row stand, you may draw an audit.",
+        "Use {review()}, and then {draw_audit()} with {new=True}.",
+        kind="review",
+        also="draw_audit",
+        n_documents=n_earlier,
+    )
+
+
+def _settle(subject: Subject) -> Message | None:
+    if not (n_disputed := len(disputed(subject.standing()))):
+        return None
+    cause = f"Coders disagree on {counted(n_disputed, 'document')}."
+    return Message(cause, "Decide with {settle()}.", kind="settle", n_documents=n_disputed)
+
+
+def _answer(audit: Audit) -> Message | None:
+    """The audit's first readings, and then its check."""
+    if n_left := audit.counts()["n_unanswered"]:
+        cause = f"Answer the audit: {counted(n_left, 'document')} to go."
+        return Message(cause, "Go on with {audit_batch()}.", "audit_batch", n_documents=n_left)
+    if not (n_due := audit.n_due()):
+        return None
+    standard, due = audit.standard(), f"Check the audit: {counted(n_due, 'document')}"
+    if coder := standard["adjudicator"]:
+        cause = f"{due} for the adjudicator, {coder}, to read."
+        remedy = 'Go on with {reread_batch()} and {coder="{coder}"}.'
+        return Message(cause, remedy, "reread_batch", n_documents=n_due, coder=coder)
+    cause, remedy = f"{due} to read again.", "Go on with {reread_batch()}."
+    if standard["kind"] == "coder":
+        cause += " A second person, under their own name, would also find what you always miss."
+        remedy = "Go on with {reread_batch()} and {coder=}."
+    return Message(cause, remedy, "reread_batch", n_documents=n_due)
+
+
+def _label_or_draw(subjects: Subjects, unaudited: list[Subject], recall_target: float) -> Message:
+    """By the stop signal. A batch and an audit serve all subjects, so none needs choosing."""
+    is_first = not audit_numbers(subjects)
+    draw = "{draw_audit()}" if is_first else "{draw_audit()} and {new=True}"
+    for subject in unaudited:
+        signal = signal_without_download(subject, recall_target)
+        if signal.stop:
+            continue
+        cause, remedy, more = signal.message, "Get documents from {next_batch()}.", {}
+        if not can_learn(subject):
+            cause = "Label documents. The learner needs some of each kind."
+        elif not math.isnan(signal.stability):  # on a hard subject it may never say stop
+            remedy += f" If your time is up, go on with {draw}."
+            more = {"also": "draw_audit"}
+        return subjects.about(subject, Message(cause, remedy, "next_batch", **more))
+    why = "You can stop labelling for every subject." if subjects.several else signal.message
+    what = "an audit." if is_first else "a new audit: none covers every subject as now defined."
+    return Message(
+        f"{why} Draw {what}",
+        f"Use {draw}, after a look at the doubtful labels with {{review()}}.",
+        kind="draw_audit",
+        also="review",
+    )
+
+
+def _extend(subjects: Subjects) -> Message | None:
+    latest = (AuditSample.of(one, max(one.audits_of_this_meaning())) for one in subjects)
+    n_added = len(subjects.first.documents.ids) - max(sample.n_in_frame for sample in latest)
+    if not n_added:
+        return None
+    cause = f"Extend the audit to the {counted(n_added, 'document')} added since it was drawn."
+    return Message(cause, "Use {draw_audit()}.", "draw_audit", also="estimate", n_documents=n_added)
+
+
+def _results(audit: Audit) -> Message:
     remedy = (
         "See what was missed with {estimate()}, get your finding with {prevalence()}, and take the "
         "documents with {export()}."
     )
     if audit.standard()["kind"] != "coder":
         return Message("The audit is finished.", remedy, kind="estimate")
-    offer = "A second person can, with {reread_batch()} under their own {coder=}."
-    cause = "The audit is finished, but nobody has checked its only coder."
-    return Message(cause, f"{offer} {remedy}", kind="estimate")
-
-
-def _before_an_audit(subject: Subject) -> Message | None:
-    standing, codebook = subject.standing(), subject.codebook
-    if standing.empty and subject.settings.keywords is None and not codebook.as_text():
-        cause = "Give keywords, so that the learner has a start. Without any, it starts at random."
-        return Message(cause, "Enter them with {revise()}.", kind="revise")
-    if undecided := codebook.undecided(standing):
-        return meaning_question(undecided[-1])
-    if len(standing) and (standing["meaning"] < codebook.meaning_since).all():
-        cause = "Check the labels that the change of meaning most likely affects."
-        return Message(cause, "They come first in {review()}.", kind="review")
-    if len(disputed(standing)):
-        return Message("Coders disagree.", "Decide with {settle()}.", kind="settle")
-    if not can_learn(subject) and not subject.audits_of_this_meaning():
-        cause = "Label documents. The learner needs some of each kind."
-        return Message(cause, "Get them from {next_batch()}.", kind="next_batch")
-    return None
-
-
-def _new_audit(is_first: bool) -> Message:
-    if is_first:
-        return Message(
-            "Once you can stop labelling, review the labels and draw an audit.",
-            "Use {next_batch()}, {review()} and {draw_audit()}.",
-            kind="draw_audit",
-        )
     return Message(
-        "No audit covers every subject as its codebook now defines it.",
-        "Once the labels are in order, draw one with {draw_audit()} and {new=True}.",
-        kind="draw_audit",
+        "The audit is finished, but nobody has checked its only coder. A second person can, under "
+        "their own name.",
+        "They use {reread_batch()} and {coder=}. " + remedy,
+        kind="estimate",
+        also="reread_batch",
     )

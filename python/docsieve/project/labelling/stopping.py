@@ -1,12 +1,15 @@
 """Whether more labels are likely to be worth giving."""
 
+from collections.abc import Callable
 from itertools import pairwise, takewhile
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import InputError
+from docsieve.errors import DownloadError, InputError
+from docsieve.features.vectors import hub
 from docsieve.project.state.labels import for_training
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.stats.labelling.stopping import dice, missed_target_p
@@ -16,6 +19,8 @@ _N_STEPS = 3
 _LEAST_OF_A_KIND = 20
 _STABLE = 0.95
 _LEVEL = 0.05
+
+_judging = Lock()  # a learner is refitted in place, and several pages may ask at once
 
 
 class StopSignal(NamedTuple):
@@ -29,10 +34,8 @@ class StopSignal(NamedTuple):
 
 def stop_signal(subjects: Subjects, recall_target: float, wait: bool) -> StopSignal:
     """Stop once every subject can. The figure is that of the one furthest from it."""
-    if not 0 < recall_target < 1:
-        cause = f"must lie between 0 and 1; got {recall_target}."
-        raise InputError(cause, argument="recall_target")
-    signals = {subject.name: _signal(subject, recall_target, wait) for subject in subjects}
+    check_recall_target(recall_target)
+    signals = {one.name: _signal(one, recall_target, lambda: wait) for one in subjects}
     if not subjects.several:
         return signals[subjects.first.name]
     stops, _, stabilities, p_values = zip(*signals.values(), strict=True)
@@ -40,7 +43,27 @@ def stop_signal(subjects: Subjects, recall_target: float, wait: bool) -> StopSig
     return StopSignal(all(stops), message, float(np.min(stabilities)), float(np.max(p_values)))
 
 
-def _signal(subject: Subject, recall_target: float, wait: bool) -> StopSignal:
+def signal_without_download(subject: Subject, recall_target: float) -> StopSignal:
+    """One subject's signal, which goes by words alone if its encoder is not on this machine."""
+
+    def has_encoder() -> bool:
+        encoder = subject.documents.features.model(subject.settings.encoder)
+        return encoder is None or hub.has_version(encoder.model)
+
+    try:
+        return _signal(subject, recall_target, has_encoder)
+    except DownloadError:  # it is here only in part
+        return _signal(subject, recall_target, lambda: False)
+
+
+def check_recall_target(recall_target: float) -> None:
+    """Refuse what is no share."""
+    if not 0 < recall_target < 1:
+        cause = f"must lie between 0 and 1; got {recall_target}."
+        raise InputError(cause, argument="recall_target")
+
+
+def _signal(subject: Subject, recall_target: float, may_wait: Callable[[], bool]) -> StopSignal:
     """The recall test after reading most likely first, else the stability of the selection."""
     if subject.documents.ids.difference(subject.standing()["doc_id"], sort=False).empty:
         return StopSignal(True, "Every document has been read.")
@@ -58,13 +81,16 @@ def _signal(subject: Subject, recall_target: float, wait: bool) -> StopSignal:
         message = f"{advice} {found} (p = {p:.3f}; stop below {_LEVEL})."
         return StopSignal(p < _LEVEL, message, p_value=p)
 
-    first = len(labels) - _N_STEPS * _STEP
+    # Only whole steps count, so that it costs one fit for each, however often it is asked.
+    last = len(labels) // _STEP
+    steps = range(last - _N_STEPS, last + 1)
     # A learner that has seen few relevant documents retrieves next to nothing, and does so stably.
-    if first < _STEP or min(labels.sum(), (~labels).sum()) < _LEAST_OF_A_KIND:
+    if steps[0] < 1 or min(labels.sum(), (~labels).sum()) < _LEAST_OF_A_KIND:
         needed = f"{(_N_STEPS + 1) * _STEP} labels, with {_LEAST_OF_A_KIND} of each kind"
         return StopSignal(False, f"Keep labelling: judging needs at least {needed}.")
-    so_far = (labels.iloc[:n] for n in range(first, len(labels) + 1, _STEP))
-    selections = [_selection(subject, some, wait) for some in so_far]
+    with _judging:
+        wait = may_wait()
+        selections = [_selection(subject, labels.iloc[: step * _STEP], wait) for step in steps]
     stability = float(np.mean([dice(a, b) for a, b in pairwise(selections)]))
     change = f"lately, {_STEP} more labels have changed {1 - stability:.1%} of the selection"
     if stability >= _STABLE:
