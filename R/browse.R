@@ -7,8 +7,8 @@
 #'
 #' @inheritParams sieve_next_batch
 #' @param query Keywords or a query, as in [sieve_keywords()].
-#' @param where A list named by metadata column: a value, several values, or a range such as
-#'   `"2001..2005"`.
+#' @param where A list named by metadata column: a value, several values, a range such as
+#'   `"2001..2005"`, or limits such as `c(">2002-03-20", "<=2003")`.
 #' @param min_score,max_score Bounds on the learner's probability.
 #' @param label For `sieve_browse()`: `"relevant"`, `"irrelevant"`, `"unsure"` or `"none"`. For
 #'   `sieve_correct()`: the column of labels.

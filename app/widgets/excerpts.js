@@ -20,11 +20,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     section.showing = showing;
     section.replaceChildren(...data.map((document) => article(template, document)));
   }
-  data.forEach(({ doc_id, about, why, label, locked }, place) => {
+  data.forEach(({ doc_id, about, why, label, locked, undo }, place) => {
     const shown = section.children[place];
     shown.dataset.document = doc_id;
     shown.querySelector(".about").textContent = about;
     shown.querySelector(".why").textContent = why;
+    const back = shown.querySelector(".undo");
+    back.hidden = !undo || locked;
+    back.onclick = (event) => event.detail < 2 && setTriggerValue("labelled", { doc_id, undo });
     for (const button of shown.querySelectorAll("[value]")) {
       button.hidden = label === null;
       button.disabled = locked;

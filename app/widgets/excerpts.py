@@ -33,6 +33,7 @@ _excerpts = component(
       <div class="about why" dir="auto"></div>
       <div class="actions">
         <button class="more">Read all</button>
+        <button class="undo">Undo</button>
         <button value="relevant">Relevant</button>
         <button value="irrelevant">Not relevant</button>
         <button value="unsure">Unsure</button>
@@ -52,10 +53,12 @@ def excerpts(
     query: Query | None,
     key: str,
     on_label: Callable[[str, str], None] | None = None,
+    on_undo: Callable[[str, str], None] | None = None,
 ) -> None:
     """Pages of ``doc_id`` and ``text``, around their keywords, with any ``about`` and ``why``.
 
     With ``on_label``, each has buttons that show its ``label``, and change it unless ``locked``.
+    One that has a mark under ``undo`` gets a button that gives its id and that mark to ``on_undo``.
     """
     n_pages = -(-len(documents) // PER_PAGE)
     container = st.container()
@@ -73,11 +76,15 @@ def excerpts(
                 "whole": pieces,
                 "label": row["label"] if on_label else None,
                 "locked": row.get("locked", False),
+                "undo": row.get("undo", ""),
             }
         )
 
     def receive() -> None:
-        if on_label and (sent := st.session_state[key].get("labelled")):
+        sent = st.session_state[key].get("labelled") or {}
+        if on_undo and "undo" in sent:
+            on_undo(sent["doc_id"], sent["undo"])
+        elif on_label and "label" in sent:
             on_label(sent["doc_id"], sent["label"])
 
     with container:

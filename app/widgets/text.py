@@ -1,5 +1,6 @@
 """Words that may come from a user. Streamlit's own elements would read them as Markdown."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import wraps
 from html import escape
@@ -11,6 +12,13 @@ import streamlit as st
 from docsieve.errors import DocsieveError, QueryError
 from docsieve.messages import worded, worded_in
 from widgets.syntax import AppSyntax
+
+
+def as_markdown(text: str) -> str:
+    """For a widget's label, which Streamlit reads as Markdown: the text as it is."""
+    # It finds links and emoji even among escaped characters, but not across a word joiner.
+    plain = re.sub(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)", "\u2060", " ".join(text.split()))
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", plain)
 
 
 def title(heading: str, subtitle: str = "") -> None:

@@ -1,13 +1,15 @@
 """``docsieve browse``."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from docsieve.cli.options import Folder, Subject, assigned, open_project
+from docsieve.cli.options import Folder, Subject, open_project
 from docsieve.cli.printing import command, print_table
+from docsieve.errors import InputError
 
 _EXCERPT = 160
 
@@ -17,7 +19,11 @@ def browse(
     query: Annotated[str | None, Argument(help="Keywords, or a query.")] = None,
     where: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN=VALUE", help="A value, or a range such as 2001..2005."),
+        Option(
+            metavar="COLUMN=VALUE",
+            help='A value, a range as in year=2001..2005, or a limit as in "year>2001". Repeat it '
+            "for more values or columns.",
+        ),
     ] = None,
     min_score: Annotated[float | None, Option(help="The learner's lowest score.")] = None,
     max_score: Annotated[float | None, Option(help="The learner's highest score.")] = None,
@@ -34,9 +40,10 @@ def browse(
 ) -> None:
     """Search and filter the documents, the most likely relevant first."""
     project = open_project(folder, subject)
+    conditions = _conditions(where or [])
     found = project.browse(
         query,
-        where=assigned("--where", where),
+        where=conditions,
         min_score=min_score,
         max_score=max_score,
         label=label,
@@ -51,3 +58,13 @@ def browse(
         project.write_sheet(shown, sheet)
         back = command("label", folder, "--review", "--import", sheet)
         typer.echo(f"Fill in the label column of {sheet} where you wish. Then: {back}")
+
+
+def _conditions(given: list[str]) -> dict[str, list[str]]:
+    """By column, what follows its name. A limit keeps its sign."""
+    conditions: dict[str, list[str]] = {}
+    for condition in given:
+        if not (found := re.fullmatch(r"([^=<>]+)(?:=|(?=[<>]))(.*)", condition)):
+            raise InputError(f'--where takes COLUMN=VALUE or COLUMN>VALUE; got "{condition}".')
+        conditions.setdefault(found[1].strip(), []).append(found[2].strip())
+    return conditions

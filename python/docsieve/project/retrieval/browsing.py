@@ -1,6 +1,5 @@
 """Looking through a subject's documents, by query, metadata, score, label and coder."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,15 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from docsieve.corpus.categories import categories, places_of
-from docsieve.corpus.columns import find_column, narrowed
-from docsieve.corpus.dates import holds_dates, read_dates, read_span
-from docsieve.errors import InputError, check_choice, listing
+from docsieve.errors import InputError, check_choice
 from docsieve.messages import Message
 from docsieve.methods.query import matches, parse
 from docsieve.methods.query.stored import usable_query
 from docsieve.progress import say
 from docsieve.project.audit.audit import blind_documents
+from docsieve.project.retrieval.conditions import as_words, by_metadata
 from docsieve.project.retrieval.retrievals import can_learn
 from docsieve.project.state.labels import in_words, tally
 from docsieve.project.state.subject import Subject, Subjects
@@ -31,8 +28,6 @@ FOUND_BY = {
     "both": (True, True),
     "neither": (False, False),
 }
-
-_RANGE = ".."
 
 
 @dataclass(frozen=True)
@@ -54,7 +49,7 @@ def browse(subjects: Subjects, filters: Filters, *, texts: bool, wait: bool) -> 
     subject = subjects.only()
     metadata = subject.documents.store.metadata().set_index("doc_id").loc[subject.documents.ids]
     table = _facts(subject, wait)
-    chosen = _by_facts(table, filters) & _by_metadata(metadata, filters.where or {})
+    chosen = _by_facts(table, filters) & by_metadata(metadata, filters.where or {})
     if filters.query is not None:
         chosen &= matches(parse(filters.query), subject.documents.index)
     if filters.coder is not None:
@@ -106,7 +101,7 @@ def _by_facts(table: pd.DataFrame, filters: Filters) -> np.ndarray:
                 _require(table, method)
                 chosen &= table[method] == found
     if filters.doc_ids is not None:
-        chosen &= table.index.isin(_as_words(filters.doc_ids))
+        chosen &= table.index.isin(as_words(filters.doc_ids))
     return chosen.to_numpy(bool, copy=True)
 
 
@@ -125,57 +120,3 @@ def _require(table: pd.DataFrame, method: str) -> None:
         "The learner has no scores until there are both relevant and irrelevant labels.",
         "Label some documents from {next_batch()}.",
     )
-
-
-def _by_metadata(metadata: pd.DataFrame, where: Mapping[str, Any]) -> np.ndarray:
-    if not isinstance(where, Mapping):
-        raise InputError("must give values by the name of their column.", argument="where")
-    chosen = np.ones(len(metadata), bool)
-    for name, wanted in where.items():
-        column = metadata[find_column(metadata, "The project", "where", name)]
-        groups = categories(column)
-        values = list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]
-        places = places_of(values, groups, "where")
-        having = np.isin(groups.codes, [place for place in places if place >= 0])
-        for words, place in zip(_as_words(values), places, strict=True):
-            if place < 0 or (_is_day(words) and holds_dates(column)):
-                having |= _within(column, words, groups)
-        chosen &= having
-    return chosen
-
-
-def _is_day(words: str) -> bool:
-    """Such a value also stands for the later times of that day, and for its other spellings."""
-    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", words))
-
-
-def _within(column: pd.Series, wanted: str, groups: pd.Categorical) -> np.ndarray:
-    """The rows within this range, or on these days."""
-    start, to, end = (part.strip() for part in wanted.partition(_RANGE))
-    if holds_dates(column) or _is_day(start) or _is_day(end):
-        return _on_days(column, start, end if to else start)
-    if to and pd.api.types.is_numeric_dtype(column):
-        bounds = pd.to_numeric([start or "-inf", end or "inf"], errors="coerce")
-        if not np.isnan(bounds).any():
-            return column.between(*bounds).fillna(False).to_numpy(bool)
-    raise InputError(
-        f'"{column.name}" has no value "{wanted}". It has: {listing(groups.categories, 20)}.',
-        "Numbers and dates may also be given as a range, as in 2001..2005.",
-        kind="unknown_value",
-    )
-
-
-def _on_days(column: pd.Series, start: str, end: str) -> np.ndarray:
-    """A month or a year at either end counts whole."""
-    dates, chosen = read_dates(column), np.ones(len(column), bool)
-    if start:
-        chosen &= dates.first >= read_span(start, "where")[0]
-    if end:
-        chosen &= dates.last <= read_span(end, "where")[1]
-    return np.asarray(chosen)
-
-
-def _as_words(values: Any) -> list[str]:
-    """So that 2010 from Python, 2010.0 from R and "2010" from the shell are one value."""
-    listed = list(values) if pd.api.types.is_list_like(values) else [values]
-    return narrowed(pd.Series(listed)).astype("string").str.strip().tolist()
