@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from docsieve.corpus.columns import find_optional_column, plain_text
-from docsieve.corpus.corpus import Corpus
+from docsieve.corpus.corpus import Corpus, ids_as_text
 from docsieve.corpus.reading import SUFFIXES, read_table
-from docsieve.errors import counted
+from docsieve.errors import InputError, counted
 from docsieve.progress import Watcher, watched
 from docsieve.scratch import scratch_folder
 from widgets import studies
@@ -101,7 +101,8 @@ def _read(path: Path, encoding: str | None, sheet: str | None) -> _Source:
 
 def _corpus(table: pd.DataFrame, name: str) -> Corpus | None:
     columns = list(table.columns)
-    own_id = find_optional_column(table, "doc_id") or find_optional_column(table, "id")
+    named = [find_optional_column(table, name) for name in ("doc_id", "id")]
+    own_id = next((name for name in named if name and _tells_apart(table[name])), None)
     cells = st.columns([3, 2, 2, 2])
     text = cells[0].multiselect("Text (several are joined)", columns, plain_text(table))
     id = cells[1].selectbox(
@@ -118,7 +119,18 @@ def _corpus(table: pd.DataFrame, name: str) -> Corpus | None:
     if not text:
         notice("Choose the column that holds the text.")
         return None
+    if id is None and named[0] not in (None, label, *text):  # the reader would take it for the ids
+        table = table.rename(columns={named[0]: f"{named[0]}_original"})
     return Corpus.from_pandas(table, text, id, label, positive, name=name)
+
+
+def _tells_apart(column: pd.Series) -> bool:
+    """Whether it can give the ids. Two files often count from 1 each, or one has none."""
+    try:
+        ids = ids_as_text(column, "").fillna("")
+    except InputError:
+        return False
+    return bool(ids.is_unique and (ids != "").all())
 
 
 def _or(words: str) -> Any:

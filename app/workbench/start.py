@@ -12,7 +12,7 @@ from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError
 from docsieve.project.project import Project
 from docsieve.shipped.studies import name_of
-from docsieve.store.study import FILE_NAME
+from docsieve.store.study import FILE_NAME, find_studies
 from widgets import jobs, studies
 from widgets.text import section, title
 from workbench.source import choose_corpus
@@ -59,7 +59,7 @@ def show(root: Path) -> None:
             "passages": passages,
             "overlap": overlap / 100,
         }
-        _create(studies.typed_path(folder), corpus, settings)
+        _create(_own_folder(folder, home), corpus, settings)
 
 
 def _one_subject() -> dict[str, Any]:
@@ -88,14 +88,23 @@ def _free_folder(home: Path, file_name: str) -> Path:
     return next(folder for folder in folders if not folder.exists())
 
 
+def _own_folder(typed: str, home: Path) -> Path:
+    """A folder for this project alone. A bare name is one beside the other projects."""
+    folder = studies.typed_path(typed, home)
+    if (folder / FILE_NAME).exists() and folder != home:
+        raise InputError(f"{folder} already holds a study. Name another folder.")
+    if folder in (home, *home.parents, Path.cwd()) or find_studies(folder):
+        example = _free_folder(folder, "my")
+        raise InputError(f"The project needs a folder of its own, such as {example}.")
+    return folder
+
+
 def _create(folder: Path, corpus: Corpus, settings: dict[str, Any]) -> None:
     hints = [settings.get(name) for name in ("keywords", "description", "subjects")]
     if not (any(hints) or corpus.labels.any()):
         raise InputError("Give keywords or a description, so that the learner has a start.")
     if settings["import_labels"] and not settings["answered_by"]:
         raise InputError("Say who gave the earlier labels.")
-    if (folder / FILE_NAME).exists():
-        raise InputError(f"{folder} already holds a study. Name another folder.")
 
     work = partial(Project.create, folder, corpus, **settings)
     job = jobs.start((folder, "create"), "Storing the documents", work, version=object())

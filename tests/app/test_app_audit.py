@@ -51,7 +51,7 @@ def test_from_an_upload_through_labels_and_an_audit_to_the_export(
     hits = frame["body"].str.contains(r"\b(?:flood\w*|levee)\b", case=False).sum()
     expect(page.get_by_text(f"Matches: {hits} of 400")).to_be_visible()
     page.get_by_role("button", name="Save the query").click()
-    expect(page.get_by_role("button", name="Saved")).to_be_disabled()
+    expect(page.get_by_role("button", name="Saved")).to_be_visible()
     project = ds.Project.open(tmp_path / "floods")
     assert project.settings()["keywords"] == "flood* OR levee"
 

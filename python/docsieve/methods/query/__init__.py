@@ -2,7 +2,7 @@
 
 `lexer` and `parser` turn text into a `tree`, by the rules in `vendors`; `keyword_lists` reads lists
 and lines; `matching` runs a tree on an index; `checking` tells the user what was understood; and
-`stored` reads the queries that studies hold.
+`stored` reads the queries that studies hold, which `editing` keeps in their authors' words.
 """
 
 from docsieve.methods.query.keyword_lists import literal, parse, separate_lines
