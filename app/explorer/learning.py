@@ -17,6 +17,8 @@ def show(results: Results) -> None:
     if results.to_pandas()["fold"].isna().all():
         show_missing(results, "learners", "svm-passive,svm-active,hybrid")
         return
+    if unfinished := [n for n in results.notes() if getattr(n, "kind", "") == "unfinished"]:
+        notice(unfinished, "warning")
     if "reduced" in results.presets().get("bert-active", ""):
         notice(f"BERT. {DIFFERENCES['BERT']}")
     measure = choose_measure()
@@ -25,7 +27,7 @@ def show(results: Results) -> None:
         chart(
             "The learners",
             figures.learning_curves(results, measure),
-            "Means over the folds, on documents that the learner never saw.",
+            f"{_averaged(results)} on documents that the learner never saw.",
         )
     with right:
         if len(curves.gains(results)):
@@ -52,3 +54,10 @@ def show(results: Results) -> None:
             figures.instability(results),
             "The mean absolute change since the step before. Learners differ in their steps' size.",
         )
+
+
+def _averaged(results: Results) -> str:
+    n_folds = curves.steps(results).groupby("method")["fold"].nunique()
+    if n_folds.nunique() > 1:
+        return "Each learner's mean over the folds that it has so far, which differ. Scored"
+    return f"Means over {n_folds.max()} folds," if n_folds.max() > 1 else "One fold only, scored"

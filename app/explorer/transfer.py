@@ -4,6 +4,7 @@ import streamlit as st
 
 from docsieve.reports import figures
 from docsieve.reports.transfer.tables import MEASURE_NAMES, TEST_NAMES, overview
+from docsieve.reports.transfer.verdict import reading
 from docsieve.store.study import FIGURES_ONLY
 from docsieve.workflows.transfer.results import TransferResults
 from widgets.charts import chart, choose_measure, heading
@@ -20,7 +21,7 @@ def show(results: TransferResults) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         measure = choose_measure(MEASURE_NAMES)
         context = st.selectbox("New context", contexts, width=280) if contexts[1:] else contexts[0]
-    summary = results.summary(measure)
+    summary, verdict = results.summary(measure), st.empty()
     chart(
         "From one context to the other",
         figures.slopes(results, context, measure),
@@ -29,6 +30,8 @@ def show(results: TransferResults) -> None:
     heading("The scores", summary, "MB is a model's size; Fit s its seconds of training.")
     table(overview(results, measure), 520)
     notice(results.notes())
+    with verdict:  # last, since its tests take a moment
+        notice(reading(results, context, measure), "verdict")
     if contexts[1:]:
         chart("Every new context", figures.slopes(results, None, measure))
     _significance(results, context, measure)

@@ -8,5 +8,5 @@ from widgets.text import notice, title
 
 def show(error: DocsieveError) -> None:
     title("This study cannot be opened")
-    notice(str(error), "error")
+    notice(error.message, "error")
     st.write("Choose another study on the left, or start a new project.")

@@ -78,6 +78,8 @@ def test_the_transfer_page_shows_slopes_significance_and_errors(app, page, tmp_p
     first = results.summary().iloc[0]
     expect(page.locator(".js-plotly-plot").first).to_contain_text(f"{first['other']:.2f}")
     expect(page.locator(".js-plotly-plot").last).to_contain_text("row less column")
+    least = results.summary().query("context == @first.context").sort_values("drop").iloc[0]
+    expect(page.locator(".verdict")).to_contain_text(f"{least['model']} loses least")
     errors = downloaded(page, "Errors in the new context")
     assert errors["doc_id"].tolist() == results.errors(context=first["context"])["doc_id"].tolist()
     expect(page.locator("article").first).to_be_visible()
@@ -109,6 +111,10 @@ def test_partial_studies_say_what_they_lack_and_stand_side_by_side(app, page, st
     }.items():
         visit(page, name)
         expect(page.get_by_text(words)).to_be_visible()
+    visit(page, "learning")
+    expect(page.get_by_text("One fold only")).to_be_visible()
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("1 of 3 folds")
+    visit(page, "documents")
     page.get_by_placeholder("Open a folder").fill(f'"{study.folder}"')
     page.keyboard.press("Enter")
     expect(page.get_by_text("Of 900 documents")).to_be_visible()
@@ -143,7 +149,7 @@ def test_a_study_that_cannot_be_opened_gets_a_helpful_page(app, page, tmp_path, 
     expect(page.get_by_role("alert")).to_contain_text(words)
 
 
-def test_a_damaged_table_within_a_study_gets_a_helpful_page(app, page, study, tmp_path):
+def test_a_damaged_table_within_a_study_gets_a_helpful_page(app, page, choose, study, tmp_path):
     folder = shutil.copytree(study.folder, tmp_path / "scratched")
     with closing(sqlite3.connect(folder / "study.sqlite")) as connection, connection:
         connection.execute("UPDATE details SET parquet = x'00ff'")
@@ -151,6 +157,13 @@ def test_a_damaged_table_within_a_study_gets_a_helpful_page(app, page, study, tm
     expect(page.get_by_role("alert")).to_contain_text("damaged")
     with pytest.raises(ds.errors.StudyError, match="damaged"):
         ds.Results.open(folder).summary()
+    page.get_by_text("Side by side", exact=True).click()
+    page.get_by_role("button", name="Clear all").click()
+    for name in ("scratched", "sbic"):
+        choose(page.get_by_role("combobox", name="Studies"), name)
+        page.keyboard.press("Escape")
+    expect(page.locator(".notice.warning")).to_contain_text("scratched is left out")
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
 
 
 def test_the_overview_shows_its_settings_when_asked(app, page, study):
@@ -158,3 +171,26 @@ def test_the_overview_shows_its_settings_when_asked(app, page, study):
     page.get_by_text("Settings and provenance").click()
     expect(page.get_by_test_id("stJson")).to_contain_text("svm-active")
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
+
+
+def test_a_change_of_method_keeps_the_group_and_the_csv_names_both(app, page, choose, study):
+    page.goto(app("documents", study=study.folder))
+    group = page.get_by_test_id("stRadio").first
+    group.get_by_text("Both").click()
+    settled(page)
+    choose(page.get_by_role("combobox", name="Compare"), "Topic rules")
+    expect(group).to_contain_text("Only Topic rules")
+    expect(group.get_by_role("radio", name="Both")).to_be_checked()
+    table = downloaded(page, "Relevant documents")
+    both = table["Topic rules"] & table["Your keywords"]
+    assert both.tolist() == (table["retrieved_by"] == "Both").tolist()
+    expect(group).to_contain_text(f"Both: {both.sum()}")
+
+
+def test_a_path_that_the_system_refuses_harms_no_other_page(app, page, study):
+    page.goto(app(study=study.folder))
+    page.get_by_placeholder("Open a folder").fill("x" * 300)
+    page.keyboard.press("Enter")
+    expect(page.locator(".title")).to_have_text("This study cannot be opened")
+    page.goto(app(study=study.folder))
+    expect(page.locator(".verdict")).to_be_visible()

@@ -47,11 +47,13 @@ def test_predictions_give_the_stored_counts(study):
 
 def test_a_learner_has_no_prediction_outside_its_scored_folds(small, tiny_settings):
     results = ds.compare(small, ["keywords", "svm-active"], folds_scored=1, **tiny_settings)
-    table = retrieved_by(results, ("svm-active", "learner"), ("keywords", "sampled lists"))
+    table = retrieved_by(results, "Active SVM", "Keyword lists")
     last = results.to_pandas().iloc[-1]
     assert len(table) == len(small) // 3
     assert table["label"].sum() == last["tp"] + last["fn"]
-    assert table["retrieved_by"].isin(["only the first", "both"]).sum() == last["tp"] + last["fp"]
+    by_learner = table["retrieved_by"].isin(["Only Active SVM", "Both"])
+    assert by_learner.sum() == table["Active SVM"].sum() == last["tp"] + last["fp"]
+    assert ds.figures.learning_curves(results).data[0].name == "Active SVM, 1 of 3 folds"
 
 
 def test_any_rule_scores_as_it_did_in_the_search(study):

@@ -31,7 +31,7 @@ def learning_curves(results: Results, measure: str = "f1") -> go.Figure:
 def fold_curves(results: Results, measure: str = "f1") -> go.Figure:
     """A panel per learner, with a line per fold under their mean."""
     check_choice("measure", measure, MEASURE_NAMES)
-    table = curves.with_means(named(results, curves.steps(results)), _STEP, "fold", [measure])
+    table = curves.with_means(_with_folds(results, curves.steps(results)), _STEP, "fold", [measure])
     learners = list(table.groupby("name", sort=False))
     figure = with_data(panels([f"<b>{as_text(name)}</b>" for name, _ in learners]), table)
     for position, (_, rows) in enumerate(learners):
@@ -45,7 +45,7 @@ def active_gain(results: Results, measure: str = "f1") -> go.Figure:
     check_choice("measure", measure, MEASURE_NAMES)
     gains, column = curves.gains(results), f"{measure}_gain"
     gains = gains.assign(method=gains["learner"] + "-active", **{column: gains[measure]})
-    table = curves.with_means(named(results, gains), _STEP, "fold", [column])
+    table = curves.with_means(_with_folds(results, gains), _STEP, "fold", [column])
     figure = with_data(panels(), table)
     for _, rows in table.groupby("method"):
         figure.add_traces(_folds_and_mean(rows, column))
@@ -72,8 +72,17 @@ def instability(results: Results) -> go.Figure:
     return figure.update_yaxes(title="Change in F1 per step", rangemode="tozero")
 
 
+def _with_folds(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+    """The table with each learner's ``name``, which says so if it has only some of the folds."""
+    table, settings = named(results, table), results.settings()
+    for method, n_scored in table.groupby("method")["fold"].nunique().items():
+        if n_scored < (n_folds := settings[method].get("folds", 0)):
+            table.loc[table["method"] == method, "name"] += f", {n_scored} of {n_folds} folds"
+    return table
+
+
 def _step_means(results: Results, column: str) -> pd.DataFrame:
-    return curves.means(named(results, curves.steps(results)), _STEP, [column])
+    return curves.means(_with_folds(results, curves.steps(results)), _STEP, [column])
 
 
 def _lines(means: pd.DataFrame, column: str) -> go.Figure:

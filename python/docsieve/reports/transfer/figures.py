@@ -10,14 +10,13 @@ import plotly.graph_objects as go
 from docsieve.errors import check_choice
 from docsieve.reports.canvas import as_text, panels, with_data
 from docsieve.reports.palette import colour
-from docsieve.reports.transfer.tables import MEASURE_NAMES, TEST_NAMES, p_value
+from docsieve.reports.transfer.tables import LEVEL, MEASURE_NAMES, TEST_NAMES, p_value
 
 if TYPE_CHECKING:  # its statistics are slow to import, and every page of the app has figures
     from docsieve.workflows.transfer.results import TransferResults
 
 _COLUMNS = 3
 _LABELS_THAT_FIT = 21
-_LEVEL = 0.05
 # Pale under dark text, so that they read on a light page and on a dark one.
 _VERDICTS = {
     "Row is better": "#9CC9E6",
@@ -117,7 +116,7 @@ def pairwise(
         found = pairs.loc[(row, column) if i < j else (column, row)]
         difference = found["difference"] * (1 if i < j else -1)
         worse = difference > 0 if test == "drop" else difference < 0
-        clear = found["p_holm"] < _LEVEL
+        clear = found["p_holm"] < LEVEL
         verdicts[i, j] = 1 if not clear else 2 if worse else 0
         size = f"{difference:+z.{1 if test == 'drop' else 3}f}".replace("-", "−")
         size = "–" if np.isnan(difference) else f"<b>{size}</b>" if clear else size

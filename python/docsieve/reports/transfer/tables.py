@@ -7,6 +7,7 @@ import pandas as pd
 if TYPE_CHECKING:  # its statistics are slow to import, and every page of the app has figures
     from docsieve.workflows.transfer.results import TransferResults
 
+LEVEL = 0.05
 MEASURE_NAMES = {"macro_f1": "Macro F1", "positive_f1": "Positive-class F1"}
 TEST_NAMES = {
     "same": "Score in the same context",
