@@ -27,8 +27,6 @@ def show(bench: Bench) -> None:
     if len(estimates):
         notice([*audit_reading(estimates), *_slips(results)], "verdict")
     results.show_notes()
-    if len(project.disagreements()):
-        notice("Some documents are disputed. Settle them under Coders.", "warning")
     if estimates.empty:
         notice("This subject has no retrieval to score. Freeze one under Export.")
         return
@@ -93,7 +91,8 @@ def _bias(results: Results, retrieval: str, controls: DeltaGenerator) -> None:
         return
     call = results.audit.selection_bias
     bias = results.table("Estimating the bias", call, by=by, retrieval=retrieval, **dates)
-    chart("Recall and share by group", figures.bias_by_group(bias))
+    about = "Where periods are too many to show, the groups are years." if dates["period"] else ""
+    chart("Recall and share by group", figures.bias_by_group(bias), about)
     table(bias_table(bias))
 
 

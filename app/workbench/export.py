@@ -34,12 +34,12 @@ def show(bench: Bench) -> None:
         retrieval = None
         if len(project.retrievals()):
             retrieval = settings.choose_retrieval(bench, "The one to export and report on")
-        _data(bench, retrieval)
     with right:
-        if retrieval is None:
-            section("Documents and report", "These need a retrieval. Freeze one on the left.")
-        else:
-            _results(bench, retrieval)
+        _data(bench, retrieval)
+    if retrieval is None:
+        section("Documents and report", "These need a retrieval. Freeze one above.")
+    else:
+        _results(bench, retrieval)
 
 
 def _choose_format(bench: Bench, name: str, formats: dict[str, str]) -> str:
@@ -76,9 +76,12 @@ def _results(bench: Bench, retrieval: str) -> None:
     asked: dict[str, Any] = {"retrieval": retrieval}
     if len(audits := bench.project.audits()):
         asked |= _findings(bench, audits, retrieval)
-    section("Report", "One web page with the figures and a paragraph for your methods section.")
-    _download(bench, "the report", "report.html", partial(ds.report, bench.project, **asked))
-    _archive(bench, asked)
+    left, right = st.columns(2, gap="large")
+    with left:
+        section("Report", "One web page with the figures and a paragraph for your methods section.")
+        _download(bench, "the report", "report.html", partial(ds.report, bench.project, **asked))
+    with right:
+        _archive(bench, asked)
 
 
 def _findings(bench: Bench, audits: pd.DataFrame, retrieval: str) -> dict[str, Any]:
@@ -104,7 +107,13 @@ def _findings(bench: Bench, audits: pd.DataFrame, retrieval: str) -> dict[str, A
         tables["contrast"] = partial(audit.contrast, **contrast, **shared, retrieval=retrieval)
     if fitted:
         tables["regression"] = partial(audit.regression, **fitted, weights=weights)
-    _tables(bench, tables)
+    suffix = _choose_format(bench, "Tables for", _FOR_TABLES)
+    if suffix in _FOR_DATA:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            values = settings.choose_plausible_values(bench, groups)
+        if values:
+            tables["plausible values"] = partial(audit.plausible_values, **values)
+    _tables(bench, tables, suffix)
 
     by, regression = groups["by"], dict(fitted or {})
     date_order = regression.pop("date_order", None)
@@ -118,15 +127,15 @@ def _findings(bench: Bench, audits: pd.DataFrame, retrieval: str) -> dict[str, A
     }
 
 
-def _tables(bench: Bench, tables: dict[str, Callable[[], pd.DataFrame]]) -> None:
-    suffix = _choose_format(bench, "Tables for", _FOR_TABLES)
-
+def _tables(bench: Bench, tables: dict[str, Callable[[], pd.DataFrame]], suffix: str) -> None:
     def write(name: str, path: Path) -> Path:
         return ds.write_result(tables[name](), path)
 
     with st.container(horizontal=True):
         for name in tables:
-            _download(bench, f"the {name}", f"{name}{suffix}", partial(write, name))
+            with st.container(width=250):
+                file_name = name.replace(" ", "-") + suffix
+                _download(bench, f"the {name}", file_name, partial(write, name))
 
 
 def _archive(bench: Bench, asked: dict[str, Any]) -> None:

@@ -64,7 +64,11 @@ def choose_interval(bench: Bench) -> str:
 def choose_contrast(bench: Bench, groups: dict[str, Any]) -> dict[str, Any] | None:
     """The arguments of `Audit.contrast` that name its sides, on one of the columns ``by``."""
     choices, columns = Choices(bench), groups["by"]
-    by = choices.one("contrasted", "Within", columns, width=180) if columns[1:] else columns[0]
+    by = (
+        choices.one("contrasted", "Contrast within", columns, width=180)
+        if columns[1:]
+        else columns[0]
+    )
     metadata = bench.project.metadata()
     dated = [column for column in columns if holds_dates(metadata[column])] or columns[-1:]
     period, order = (groups[name] if by in dated else None for name in ("period", "date_order"))
@@ -99,3 +103,11 @@ def choose_regression(bench: Bench) -> dict[str, Any] | None:
     )
     asked = {"formula": formula, "model": model, "cluster": cluster, "date_order": order}
     return asked if formula else None
+
+
+def choose_plausible_values(bench: Bench, groups: dict[str, Any]) -> dict[str, Any] | None:
+    """The arguments of `Audit.plausible_values`, once groups or documents are asked for."""
+    choices = Choices(bench)
+    n = choices.one("draws", "Plausible values", [20, 50, 100], width=135)
+    documents = choices.switch("documents", "A row for each document")
+    return {"n": n, **groups, "documents": documents} if groups["by"] or documents else None

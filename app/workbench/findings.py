@@ -102,17 +102,16 @@ def _regression(results: Results) -> None:
 
 
 def _plausible_values(results: Results) -> None:
-    bench, choices = results.bench, Choices(results.bench)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        groups = settings.choose_groups(bench)
-        n = choices.one("draws", "Draws", [20, 50, 100], width=100)
-        documents = choices.switch("documents", "A row for each document")
+        groups = settings.choose_groups(results.bench)
+        asked = settings.choose_plausible_values(results.bench, groups)
     st.caption(
         "For a model of your own: fit it to each draw, and pool the fits by Rubin's rules. Choose "
         "every column that the model uses, since one that is left out has its effect flattened."
     )
-    call = results.audit.plausible_values
-    values = results.table("Drawing the values", call, n=n, **groups, documents=documents)
-    about = f"The first of {len(values):,} rows."
+    if not asked:
+        return
+    values = results.table("Drawing the values", results.audit.plausible_values, **asked)
+    about = f"The first of {len(values):,} rows. Export has them for Stata too."
     heading("Plausible values", values, about)
     table(values.head(_N_SHOWN))

@@ -19,7 +19,7 @@ def test_a_new_column_the_key_and_the_reason_for_a_failed_download(
     expect(page.locator(".notice.good")).to_contain_text('"desk" is added, for 120 documents')
 
     page.get_by_role("link", name="Export").click()
-    choose(page.get_by_role("combobox", name="Prevalence and selection bias by"), "desk")
+    choose(page.get_by_role("combobox", name="By column"), "desk")
     page.keyboard.press("Escape")
     page.get_by_text("Leave out the texts").click()
     expect(page.get_by_text("Columns kept: desk. Ids are numbers")).to_be_visible()
