@@ -48,6 +48,7 @@ _HOMES = {
     "report": "reports.project.report",
     "replicate": "reports.project.replicate",
     "sentence": "reports.project.finding_text",
+    "write_result": "reports.project.result_files",
     "DocsieveError": "errors",
 }
 _MODULES = {

@@ -17,10 +17,12 @@ from docsieve.cli.compare import compare, demo
 from docsieve.cli.doctor import doctor
 from docsieve.cli.explain import explain
 from docsieve.cli.explore import explore
-from docsieve.cli.findings import archive, findings, replicate, report
+from docsieve.cli.findings import findings, plausible_values, regression
 from docsieve.cli.label import label
+from docsieve.cli.plan import plan
 from docsieve.cli.project import add, export, init, metadata, status
 from docsieve.cli.readers import ask, predictions, readers
+from docsieve.cli.report import archive, replicate, report
 from docsieve.cli.results import results
 from docsieve.cli.retrieve import retrieve
 from docsieve.cli.subjects import codebook, revise, subjects
@@ -38,12 +40,15 @@ app = typer.Typer(
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Compare methods on a labelled corpus": [compare, results, explore, demo],
     "Retrieve from an unlabelled corpus": [
+        plan,
         init,
         label,
         status,
         retrieve,
         audit,
         findings,
+        regression,
+        plausible_values,
         export,
         report,
         archive,

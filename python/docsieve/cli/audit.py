@@ -1,14 +1,18 @@
 """``docsieve audit``."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 import docsieve as ds
+from docsieve.cli.finding_options import Adjudicator, Number, Out, write_out
 from docsieve.cli.options import DateOrder, Folder, Period, Retrieval, Subject, open_project
-from docsieve.cli.printing import command, print_table
+from docsieve.cli.printing import command, print_notes, print_table
+
+if TYPE_CHECKING:
+    from docsieve.project.export.reported import Asked
 
 
 def audit(
@@ -16,6 +20,7 @@ def audit(
     draw: Annotated[int | None, Option(help="Draw this many documents, or this many more.")] = None,
     new: Annotated[bool, Option("--new", help="Start another audit; do not extend.")] = False,
     seed: Annotated[int, Option(min=0)] = 0,
+    adjudicator: Adjudicator = None,
     width: Annotated[
         list[int] | None, Option(help="Show the interval to expect from an audit of this size.")
     ] = None,
@@ -23,45 +28,53 @@ def audit(
     period: Period = None,
     date_order: DateOrder = None,
     retrieval: Retrieval = "learner",
-    number: Annotated[int | None, Option(help="The audit to show.", show_default="latest")] = None,
+    number: Number = None,
     curve: Annotated[
         bool, Option("--curve", help="Show recall and precision at each size of selection.")
     ] = False,
+    out: Out = None,
     subject: Subject = None,
 ) -> None:
     """Plan an audit, draw it, or show what it says about each retrieval."""
+    from docsieve.project.export.reported import Asked
+
     project = open_project(folder, subject)
     where: list[str | Path] = [folder, "--subject", subject] if subject else [folder]
     if draw is not None:
-        waiting = project.draw_audit(draw, seed, new=new)
+        waiting = project.draw_audit(draw, seed, new=new, adjudicator=adjudicator)
         answer = command("label", *where, "--audit")
         typer.echo(f"To answer: {len(waiting)} documents. Next: {answer}")
-    elif width or new or (project.audits().empty and not (number or curve or by)):
+    elif adjudicator is not None:
+        latest = project.audit()  # refuses a project without one
+        project.draw_audit(0, new=new, adjudicator=adjudicator)
+        print_notes(f"The standard is {latest.standard()['in_words']}.")
+        print_notes("Next:", project.next_step())
+    elif width or new or (project.audits().empty and not (number or curve or by or out)):
         typer.echo("Widths to expect for the learner's 95% intervals, by the size of the audit:")
         print_table(project.audit_widths(*[width] if width else []))
         size = project.audit_advice()["size"]
         typer.echo(f"To draw one: {command('audit', *where, '--draw', size, *['--new'] * new)}")
     else:
-        bias = {"retrieval": retrieval, "period": period, "date_order": date_order}
-        _show(project, number, by or [], bias, curve)
+        _show(project, Asked.of(by, retrieval, period, date_order, audit=number), curve, out)
 
 
-def _show(
-    project: "ds.Project", number: int | None, by: list[str], bias: dict[str, Any], curve: bool
-) -> None:
+def _show(project: "ds.Project", asked: "Asked", curve: bool, out: Path | None) -> None:
     from docsieve.project.audit.notes import said_once
+    from docsieve.project.export.reported import date_arguments
     from docsieve.reports import tables
 
-    audit = project.audit(number)
+    audit = project.audit(asked.audit)
     if len(audits := project.audits()) > 1:
         print_table(tables.audits_table(audits))
-        typer.echo(f"Audit {audit.number}:")
+        typer.echo(f"Audit {audit.summary()['number']}:")
     with said_once():
-        print_table(tables.estimates_table(audit.estimate()))
+        print_table(tables.estimates_table(estimates := audit.estimate()))
         if len(differences := audit.differences()):
             print_table(tables.differences_table(differences))
-        for column in by:
-            print_table(tables.bias_table(audit.selection_bias(column, **bias)))
+        for column, dates in date_arguments(project.metadata(), asked).items():
+            print_notes(f"Selection bias by {column}:")
+            print_table(tables.bias_table(audit.selection_bias(column, asked.retrieval, **dates)))
         if curve:
             print_table(tables.curve_table(audit.recall_curve()))
     typer.echo("In parentheses: 95% intervals.")
+    write_out(estimates, out)

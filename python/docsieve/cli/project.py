@@ -146,7 +146,7 @@ def status(
 
 def export(
     folder: Folder,
-    file: Annotated[Path, Argument(help="A .csv, .xlsx or .parquet file to write.")],
+    file: Annotated[Path, Argument(help="A .csv, .xlsx, .parquet or .dta file to write.")],
     retrieval: Retrieval = "learner",
     subject: Subject = None,
     relevant_only: Annotated[bool, Option("--relevant-only", help="Leave out the rest.")] = False,

@@ -31,10 +31,10 @@ COMMANDS = {
     "next_batch": "label",
     "pick": "retrieve --topic",
     "plan": "plan",
-    "plausible_values": "findings --plausible-values",
+    "plausible_values": "plausible-values",
     "prevalence": "findings",
     "read_keywords": "retrieve --keywords",
-    "regression": "findings --regression",
+    "regression": "regression",
     "reread_batch": "label --reread",
     "retrieve_by_reader": "readers --retrieve",
     "review": "label --review",
@@ -45,7 +45,13 @@ COMMANDS = {
     "undo": "label --undo",
 }
 # Python's name for an argument, and what a command that lacks it may call it instead.
-_SYNONYMS = {"random_state": ["seed"], "n": ["size", "draw"], "project": ["folder"]}
+_SYNONYMS = {
+    "random_state": ["seed"],
+    "n": ["size", "draw"],
+    "project": ["folder"],
+    "formula": ["regression"],
+    "audit": ["number"],
+}
 
 
 class ShellSyntax(Syntax):

@@ -1,7 +1,7 @@
-"""Tables to CSV, XLSX and Parquet, such that a spreadsheet runs no text as a formula."""
+"""Tables to CSV, XLSX, Parquet and Stata, such that a spreadsheet runs no text as a formula."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,10 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
 from docsieve.corpus.replacing import replacing
+from docsieve.corpus.stata import stata_columns, write_stata
 from docsieve.errors import InputError
+
+ENDINGS = (".csv", ".xlsx", ".parquet", ".dta")
 
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))  # Arrow's \s knows only five
 _FORMULA = rf"^('*[{_SPACES}]*[=+\-@])"  # guarding the guarded too lets `unguard` undo it
@@ -65,6 +68,8 @@ def columns_of(file: Path) -> list[str]:
     try:
         if file.suffix.lower() == ".parquet":
             return pq.read_schema(file).names
+        if file.suffix.lower() == ".dta":
+            return stata_columns(file)
         if file.suffix.lower() == ".xlsx":
             with pd.ExcelFile(file, "calamine") as book:
                 is_ours = book.sheet_names == ["docsieve"]
@@ -78,6 +83,15 @@ def holds_figures(columns: list[str]) -> bool:
     """Whether this is the header of results or findings, which can always be made again."""
     found = set(columns)
     return "text" not in found and any(found & one and found & other for one, other in _FIGURES)
+
+
+def check_ending(path: Path, endings: Sequence[str] = ENDINGS) -> str:
+    """The file's ending in lower case, which must be one of these."""
+    if path.suffix.lower() not in endings:
+        choices = f"{', '.join(endings[:-1])} or {endings[-1]}"
+        cause = f"Cannot tell how to write {path.name}."
+        raise InputError(cause, "End it in {choices}.", "unknown_ending", choices=choices)
+    return path.suffix.lower()
 
 
 def write_table(
@@ -97,16 +111,14 @@ def write_table(
         return columns == list(map(str, table.columns)) or holds_figures(columns)
 
     path = Path(path).expanduser()
-    suffix = path.suffix.lower()
-    if suffix not in (".csv", ".xlsx", ".parquet"):
-        raise InputError(
-            f"Cannot tell how to write {path.name}. End it in .csv, .xlsx or .parquet."
-        )
+    suffix = check_ending(path)
     with replacing(path, is_earlier or is_alike) as draft:
         if suffix == ".csv":
             draft.write_text(to_csv(table), "utf-8-sig" if for_excel else "utf-8", newline="")
         elif suffix == ".xlsx":
             draft.write_bytes(_to_xlsx(table))
+        elif suffix == ".dta":
+            write_stata(table, draft)
         else:
             table.to_parquet(draft, index=False)
     return path

@@ -799,7 +799,7 @@ class Project:
         relevant_only: bool = False,
         explain: bool = False,
     ) -> Path:
-        """Write `to_pandas` as CSV, XLSX or Parquet."""
+        """Write `to_pandas` as CSV, XLSX, Parquet or Stata data, by the file's ending."""
         return export.export(self._subjects(), path, retrieval, relevant_only, explain)
 
     def export_labels(self, path: str | Path) -> Path:

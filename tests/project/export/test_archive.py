@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -9,6 +10,7 @@ import sys
 import zipfile
 from contextlib import closing
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,8 @@ from docsieve.store.study import Study
 
 CANARY, SECRET = "zyzzyva", "sk-not-to-be-shared"
 ASKED = {"by": "date", "period": "month", "contrast": {"by": "year", "at": date(2020, 1, 1)}}
+ASKED["regression"] = "relevant ~ year"
+OLD = Path(__file__).parents[2] / "fixtures" / "format-3" / "archives"
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +70,7 @@ def whole(project, tmp_path_factory):
 @pytest.fixture(scope="module")
 def textless(project, tmp_path_factory):
     path = tmp_path_factory.mktemp("bare") / "bare.zip"
-    return project.archive(path, texts=False, columns="outlet", **ASKED)
+    return project.archive(path, texts=False, columns=["outlet", "coder"], **ASKED)
 
 
 def members(path):
@@ -106,9 +110,12 @@ def repacked(path, target, changes, compression=zipfile.ZIP_DEFLATED, sign=True)
     return target
 
 
-def test_the_script_gives_the_reports_figures_without_the_texts(project, textless, tmp_path):
+def test_the_script_gives_the_reports_figures_on_another_processor(project, textless, tmp_path):
     shutil.unpack_archive(textless, folder := tmp_path / "unzipped")
-    printed = subprocess.check_output([sys.executable, folder / "replicate.py"], text=True)
+    vector_instructions = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    older = {"NPY_DISABLE_CPU_FEATURES": " ".join(vector_instructions), "MKL_CBWR": "COMPATIBLE"}
+    env = os.environ | older | {"OPENBLAS_CORETYPE": "Nehalem"}
+    printed = subprocess.check_output([sys.executable, folder / "replicate.py"], text=True, env=env)
     assert "Every figure is as archived" in printed
 
     def figures(path):
@@ -122,9 +129,24 @@ def test_the_script_gives_the_reports_figures_without_the_texts(project, textles
     shares = pd.read_csv(folder / "recomputed" / "prevalence.csv")
     cells = [*estimates_table(estimates)["Recall"], *prevalence_table(shares)["95% interval"]]
     assert all(f">{cell}<" in figures(report) for cell in cells)
-    assert ds.sentence(table(textless, "figures/contrast.csv").head(1).drop(columns="subject")) in (
-        figures(report)
-    )
+    assert ds.sentence(table(textless, "figures/contrast.csv").head(1)) in figures(report)
+
+
+def test_an_old_archive_shows_its_figures_beside_todays(tmp_path, capsys):
+    path = OLD / "without-texts.zip"
+    beside = ds.replicate(path, tmp_path, figures=True)
+    then, now = table(path, "figures/estimates.csv"), ds.Project.open(path).estimate()
+    for figure in ("estimate", "low", "high"):
+        own = beside[(beside["table"] == "estimates") & (beside["figure"] == figure)]
+        assert own["archived"].tolist() == pytest.approx(then[figure].tolist())
+        assert own["today"].tolist() == pytest.approx(now[figure].tolist())
+    assert beside.query("figure == 'model_low'")["today"].isna().all()
+    assert beside.query("table in ('labelling', 'retrievals')")["same"].all()
+    assert len(pd.read_csv(tmp_path / "beside-archived.csv")) == len(beside)
+    said = capsys.readouterr().err
+    assert "made by docsieve 0.1.0" in said
+    assert f"recall: archived {then['estimate'][0]:.2f} ({then['low'][0]:.2f} to" in said
+    assert f"today {now['estimate'][0]:.2f} ({now['low'][0]:.2f} to" in said
 
 
 def test_no_text_and_no_secret_gets_out(whole, textless, tmp_path):
@@ -133,7 +155,7 @@ def test_no_text_and_no_secret_gets_out(whole, textless, tmp_path):
     assert CANARY.encode() not in without
     assert SECRET.encode() not in with_texts + without
     kept = json.loads(members(textless)["manifest.json"])["kept"]
-    assert (set(kept["columns"]), kept["named"]) == ({"date", "outlet", "year"}, [])
+    assert (set(kept["columns"]), kept["named"]) == ({"date", "outlet", "year"}, ["coder"])
 
 
 def test_the_plain_tables_stand_on_their_own(project, textless):
@@ -150,7 +172,11 @@ def test_the_plain_tables_stand_on_their_own(project, textless):
     design = table(textless, "data/audit-design.csv").query("subject == 'floods'")
     weighted = design["audit_label"].astype(float) / design["inclusion_probability"]
     estimates = project["floods"].estimate().set_index("measure")
-    assert weighted.sum() == pytest.approx(estimates["estimate"]["relevant"].iloc[0])
+    low, high = estimates.loc["relevant", ["low", "high"]].iloc[0]
+    assert low <= weighted.sum() <= high
+    assert (1 / design["inclusion_probability"][weighted.notna()]).sum() == pytest.approx(400)
+    reread = table(textless, "data/labels.csv").query("rereading > 0")["doc_id"]
+    assert design.set_index("doc_id")["check_probability"][reread].between(0, 1).all()
     frozen = table(textless, "data/retrievals.csv").query("subject == 'sport'")
     frozen = frozen[frozen["retrieval"] == "learner"]
     assert frozen["relevant"].tolist() == project["sport"].frozen()["relevant"].tolist()
@@ -179,11 +205,12 @@ def test_a_changed_figure_or_label_is_found(whole, tmp_path):
     estimates = table(whole, "figures/estimates.csv")
     estimates.loc[0, "low"] += 0.01
     changes = {"figures/estimates.csv": estimates.to_csv(index=False).encode()}
+    changes["figures/missed.csv"] = members(whole)["figures/missed.csv"] + b"floods,more\n"
     with pytest.raises(StudyError, match=r"estimates\.csv .* has changed"):
         ds.replicate(repacked(whole, tmp_path / "a.zip", changes, sign=False))
     changes |= {"figures/slips.csv": b"other\n1\n", "figures/invented.csv": b"a\n1\n"}
     checks = ds.replicate(repacked(whole, tmp_path / "b.zip", changes)).set_index("table")
-    assert checks.index[~checks["same"]].tolist() == ["estimates", "slips", "invented"]
+    assert checks.index[~checks["same"]].tolist() == ["estimates", "slips", "missed", "invented"]
     assert checks.loc["estimates", "largest_difference"] == pytest.approx(0.01)
     study = members(whole)["study.sqlite"].replace(b"irrelevant", b"Irrelevant")
     with pytest.raises(StudyError, match="has changed"):

@@ -81,6 +81,11 @@ class Asked(NamedTuple):
             used += [*(name for name in variables if name != RELEVANT), fitted.get("cluster")]
         return [name for name in used if name is not None]
 
+    @property
+    def needs_audit(self) -> bool:
+        """Whether it asks for more than the retrievals."""
+        return bool(self.columns or self.fitted or self.audit is not None)
+
 
 class Findings(NamedTuple):
     """`Audit.prevalence` by its title, `Audit.selection_bias` by column, and the others."""
@@ -149,7 +154,7 @@ def _prevalence(
 
 def reported_tables(subjects: Subjects, asked: Asked) -> dict[str, pd.DataFrame]:
     """Every table of figures by its name, with the subjects one below another."""
-    if asked.columns or asked.audit:
+    if asked.needs_audit:
         Audit(lambda: subjects, asked.audit)  # refuses a project without an audit
     frozen = [subject for subject in subjects if subject.retrievals.names()]
     if frozen and not any(asked.retrieval in subject.retrievals.names() for subject in frozen):

@@ -1,14 +1,12 @@
 """Recomputing the figures of a replication archive."""
 
-import io
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from docsieve.corpus.writers import to_csv, write_table
+from docsieve import __version__
+from docsieve.corpus.writers import write_table
 from docsieve.errors import InputError, StudyError, listing
 from docsieve.messages import Message
 from docsieve.progress import say
@@ -16,6 +14,7 @@ from docsieve.project.export.archive import FIGURES, FORMAT, MANIFEST
 from docsieve.project.export.reported import Asked, reported_tables
 from docsieve.project.project import Project
 from docsieve.project.state.workspace import Workspace
+from docsieve.reports.project.beside_archived import beside_archived, by_table, changed_estimates
 from docsieve.reports.project.report import write_report
 from docsieve.scratch import scratch_folder
 from docsieve.store.archive import Archive
@@ -23,7 +22,7 @@ from docsieve.store.project import ProjectStore
 from docsieve.store.study import FILE_NAME, Study
 from docsieve.store.versions import installed_versions
 
-_TOLERANCE = 1e-6  # for rounding, which differs between processors
+_FIRST_OF_THIS_MODEL = 2  # the format from which archives have figures by today's estimator
 
 
 class _Manifest(BaseModel):
@@ -32,18 +31,29 @@ class _Manifest(BaseModel):
     versions: dict[str, str]
 
 
-def replicate(archive: str | Path, out: str | Path | None = None) -> pd.DataFrame:
+def replicate(
+    archive: str | Path, out: str | Path | None = None, *, figures: bool = False
+) -> pd.DataFrame:
     """Verify an archive's checksums, and recompute its figures. Nothing in it is run.
+
+    If they differ, as for an archive from an earlier estimator, a note names the version that made
+    them, and shows the archived estimates beside today's.
 
     Parameters
     ----------
-    archive : a file made by `Project.archive`, or the folder that it was unzipped to.
-    out : a folder for the recomputed tables and the report.
+    archive : str or Path
+        A file made by `Project.archive`, or the folder that it was unzipped to.
+    out : str or Path, optional
+        A folder for the recomputed tables, the report, and ``beside-archived.csv``.
+    figures : bool
+        Give a row for each figure, and not for each table.
 
     Returns
     -------
-    For each ``table``: its ``n_figures``, their ``largest_difference`` from the archived ones, and
-    whether all are the ``same``.
+    pandas.DataFrame
+        For each ``table``: its ``n_figures``, their ``largest_difference`` from the archived ones,
+        and whether all are the ``same``, to six digits. Or for each ``table``, ``row`` and
+        ``figure``: its value as ``archived`` and ``today``, and whether it is the ``same``.
 
     Examples
     --------
@@ -62,21 +72,17 @@ def replicate(archive: str | Path, out: str | Path | None = None) -> pd.DataFram
     with scratch_folder() as scratch:
         store = ProjectStore(Study(source.unpack_study(FILE_NAME, scratch)))
         tables = reported_tables(Workspace(store).subjects(), manifest.report)
+        stored = [name for name in source.checksums if name.startswith(f"{FIGURES}/")]
+        archived = {Path(name).stem: source.read(name) for name in stored}
+        # An earlier format cannot be blamed for lacking one of today's tables.
+        due = {n: own for n, own in tables.items() if n in archived or manifest.format == FORMAT}
+        beside = beside_archived(archived, due)
         if out is not None:
-            title = source.path.resolve().stem
-            _write(Path(out).expanduser(), tables, Project(store), manifest.report, title)
-
-    archived = [Path(name).stem for name in source.checksums if name.startswith(f"{FIGURES}/")]
-    rows = []
-    for name in dict.fromkeys([*tables, *archived]):
-        row = {"n_figures": 0, "largest_difference": np.nan}
-        if name in tables and name in archived:
-            row = _compare(source.read(f"{FIGURES}/{name}.csv"), to_csv(tables[name]).encode())
-        rows.append({"table": name, **row, "same": row["largest_difference"] <= _TOLERANCE})
-    checks = pd.DataFrame(rows)
-    if not checks["same"].all():
-        _say_other_versions(manifest.versions)
-    return checks
+            title, written = source.path.resolve().stem, tables | {"beside-archived": beside}
+            _write(Path(out).expanduser(), written, Project(store), manifest.report, title)
+    if not beside["same"].all():
+        say(_on_differences(manifest, beside))
+    return beside if figures else by_table(beside, list(dict.fromkeys([*due, *archived])))
 
 
 def _manifest(source: Archive) -> _Manifest:
@@ -104,25 +110,17 @@ def _write(
         write_report(project, out / "report.html", asked, title)
 
 
-def _compare(archived: bytes, recomputed: bytes) -> dict[str, Any]:
-    """The difference is NaN if the tables differ in their shape, names or gaps."""
-    ours = pd.read_csv(io.BytesIO(recomputed))
-    numbers = ours.select_dtypes("number").columns
-    found = {"n_figures": int(ours[numbers].count().sum()), "largest_difference": np.nan}
-    try:
-        theirs = pd.read_csv(io.BytesIO(archived))
-        differences = (ours[numbers] - theirs[numbers]).abs().fillna(0).to_numpy(float)
-    except (KeyError, TypeError, ValueError):
-        return found
-    same_names = ours.drop(columns=numbers).equals(theirs.drop(columns=numbers))
-    if same_names and ours.isna().equals(theirs.isna()):
-        found["largest_difference"] = differences.max(initial=0)
-    return found
-
-
-def _say_other_versions(archived: dict[str, str]) -> None:
-    here = installed_versions(archived)
+def _on_differences(manifest: _Manifest, beside: pd.DataFrame) -> Message:
+    archived = manifest.versions
+    here, made_by = installed_versions(archived), archived.get("docsieve", "(unknown)")
     others = [f"{name} {number}" for name, number in archived.items() if here.get(name) != number]
+    cause = f"The archived figures were made by docsieve {made_by}, and today's by {__version__}."
+    if manifest.format < _FIRST_OF_THIS_MODEL:
+        cause += " That version had another estimator, so the estimates are expected to differ."
+    elif others:
+        cause += f" The archive has other versions than are here: {listing(others)}."
+    remedy = "See every figure with {figures=True}."
     if others:
-        cause = f"The archive was written with other versions than are here: {listing(others)}."
-        say(Message(cause, "Its README.md says how to install them.", "other_versions"))
+        remedy += " To get the archived ones exactly, install what the archive's README.md names."
+    cause = "\n  ".join([cause, *changed_estimates(beside)])
+    return Message(f"{cause}\n", remedy, "other_versions", made_by=made_by)

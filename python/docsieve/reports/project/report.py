@@ -98,7 +98,7 @@ def report(
 def write_report(project: Project, path: Path, asked: Asked, title: str) -> Path:
     """`report`, under a title."""
     retrieval = asked.retrieval
-    if asked.columns or asked.audit:
+    if asked.needs_audit:
         project.audit(asked.audit)  # refuses a project without one
     subjects = {name: project[name] for name in project.subjects()}
     frozen = [name for name, own in subjects.items() if retrieval in set(own.retrievals()["name"])]
