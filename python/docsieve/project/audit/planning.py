@@ -230,7 +230,7 @@ def plan_project(
     _check_shares(difference=difference)
     outlook = _Outlook(subjects, new=False)
     n = len(outlook.ids)
-    codes, terms = np.where(np.random.default_rng(0).random(n) < 0.5, FIRST, SECOND), None
+    codes, terms = np.where(np.random.default_rng(1).random(n) < 0.5, FIRST, SECOND), None
     if contrast is not None:
         sides = planned_sides(subjects.first.documents, outlook.ids, contrast)
         codes, terms = sides.codes, sides.terms(n)

@@ -32,7 +32,7 @@ def trials(sample: Sample, truth: np.ndarray) -> Iterator[Draws]:
 
     The coder makes no errors, and their check shows that.
     """
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(5)  # not the design's numbers, or the drawn would be relevant
     asked = sample.drawn & ~sample.read
     for _ in range(_N_TRIALS):
         answers = random.random(len(sample)) < truth
