@@ -98,6 +98,7 @@ def _fitter(
             opposed = np.roll(made_up, len(relevant))
             padded = mass + made_up + opposed if opposites else np.append(mass + made_up, made_up)
             coefficients = logit.fit(logit_x, logit_y, padded).coef_[0]
+            logit.coef_ = logit.coef_ + 0.01  # an equal draw's line search fails from the optimum
             fitted = expit(x @ coefficients)
             bread = np.linalg.pinv((x.T * ((mass + 2 * made_up) * fitted * (1 - fitted))) @ x)
         else:
