@@ -1,47 +1,42 @@
-"""An audit's estimates, against those that R's survey makes of the exported design."""
+"""An audit's figures, against those that R's survey makes of the exported design."""
 
 import subprocess
 
+import numpy as np
 import pytest
+from auditing import answer, check
 
 import docsieve as ds
 
 SURVEY = """
 documents <- read.csv(commandArgs(TRUE), check.names = FALSE, fileEncoding = "UTF-8-BOM")
 documents$stratum[is.na(documents$stratum)] <- 0 # the labels that were known beforehand
-read <- !is.na(documents$audit_label)
-
-design_by <- function(side) {
-  documents$side <- as.numeric(side)
-  documents$truth <- as.numeric(documents$audit_label)
-  documents$cell <- paste(documents$stratum, side)
-  design <- survey::svydesign(
-    ~1, strata = ~stratum, probs = ~inclusion_probability, data = documents[read, ]
-  )
-  survey::postStratify(design, ~cell, as.data.frame(table(cell = documents$cell)))
-}
-for (retrieved in documents[c("prediction", "prediction_keywords-alone")]) {
-  design <- design_by(retrieved)
-  recall <- survey::svyratio(~ I(truth * side), ~truth, design)
-  precision <- survey::svyratio(~ I(truth * side), ~side, design)
-  f1 <- survey::svyratio(~ I(2 * truth * side), ~ I(truth + side), design)
-  relevant <- survey::svytotal(~truth, design_by(documents$score > 0.5))
-  cat(format(sapply(list(recall, precision, f1, relevant), coef), digits = 12), "")
-}
+documents$truth <- as.numeric(documents$audit_label)
+design <- survey::svydesign(
+  ~1, strata = ~stratum, fpc = ~inclusion_probability, data = documents[!is.na(documents$truth), ]
+)
+shares <- survey::svyby(~truth, ~outlet, design, survey::svytotal)
+sizes <- as.vector(table(documents$outlet))
+cat(sum(weights(design)), coef(shares) / sizes, survey::SE(shares) / sizes)
 """
 
 
 @pytest.mark.r
-def test_the_estimates_of_an_extended_audit_are_surveys(synthetic, tmp_path):
-    truth = synthetic.labels.set_axis(synthetic.ids)
+def test_the_shares_of_an_extended_audit_are_close_to_surveys(synthetic, tmp_path):
+    """The subject is common, so that survey's normal approximation holds."""
+    frame = synthetic.to_pandas().set_index("doc_id")
+    truth = frame["label"].astype(bool) | (np.random.default_rng(0).random(3000) < 0.15)
     project = ds.Project.create(tmp_path / "project", synthetic, "flood", encoder=None)
-    for _ in range(3):
-        project.add_labels(truth[project.next_batch(20)["doc_id"]])
-    for n in (300, 100):
-        project.add_labels(truth[project.draw_audit(n)["doc_id"]], "ab")
+    project.add_labels(truth[:200], "ab")
+    for n in (500, 200):
+        answer(project, project.draw_audit(n, adjudicator="ab"), truth)
+    check(project, truth)
     (tmp_path / "check.R").write_text(SURVEY)
     command = ["Rscript", tmp_path / "check.R", project.export(tmp_path / "design.csv")]
-    theirs = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
-    ours = project.estimate()["estimate"]
-    assert ours.nunique() == 7  # only the number relevant is the same for both retrievals
-    assert ours.tolist() == pytest.approx([float(value) for value in theirs])
+    size, *theirs = map(float, subprocess.check_output(command, text=True).split())
+    shares, errors = np.reshape(theirs, (2, 3))
+    assert size == pytest.approx(3000)
+    ours = project.audit().prevalence("outlet", interval="design")
+    assert (np.abs(ours["estimate"] - shares) < 1.5 * errors).all()
+    assert (np.abs((ours["low"] + ours["high"]) / 2 - shares) < errors).all()
+    assert (ours["high"] - ours["low"]).tolist() == pytest.approx(2 * 1.96 * errors, rel=0.3)

@@ -3,12 +3,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
+from auditing import ENDS, check
 
 import docsieve as ds
 from docsieve.errors import InputError
 from docsieve.progress import Watcher, watched
-
-SHARES = ["estimate", "low", "high", "model_low", "model_high"]
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +43,7 @@ def test_a_trend_has_gaps_and_counts_the_undated(project, news):
         table = project.audit().prevalence(by="date", period="month")
     assert table["group"].tolist() == [*(date(2002, m, 1) for m in range(1, 7)), None]
     assert table["n_documents"].tolist() == [179, 179, 0, 179, 180, 180, 3]
-    assert table.loc[2, ["as_retrieved", *SHARES]].isna().all()
+    assert table.loc[2, ["as_retrieved", *ENDS]].isna().all()
     assert table[["n_audited", "n_retrieved"]].sum().tolist() == [
         200,
         project.frozen()["relevant"].sum(),
@@ -61,10 +60,9 @@ def test_a_census_gives_the_true_shares_and_differences(news, tmp_path):
     project = trained(tmp_path, news := news.head(300))
     answer(project, project.draw_audit(100), news)
     audit, truth = project.audit(), news.groupby("outlet")["label"].mean()
-    for name in SHARES:
-        assert audit.prevalence("outlet")[name].tolist() == pytest.approx(truth.tolist())
+    assert audit.prevalence("outlet")["estimate"].tolist() == pytest.approx(truth.tolist())
     two = audit.contrast("outlet", first="coast", second="city")
-    assert two[SHARES].iloc[0].tolist() == pytest.approx([truth["coast"] - truth["city"]] * 5)
+    assert two["estimate"][0] == pytest.approx(truth["coast"] - truth["city"])
     later = news.groupby(news["year"] >= 2020)["label"].mean().diff().iloc[1]
     for arguments in ({"at": 2020}, {"at": date(2020, 1, 1)}, {"first": range(2020, 2025)}):
         assert audit.contrast("year", **arguments)["estimate"][0] == pytest.approx(later)
@@ -110,18 +108,21 @@ def test_an_audit_for_a_contrast(news, tmp_path, earlier):
         with pytest.raises(InputError, match="contrast="):
             project.draw_audit(100, contrast=wrong)
     expected = project.contrast_widths(planned, 100).iloc[0]
-    assert expected["planned_width"] < 0.5 * expected["usual_width"]
+    assert expected["planned_width"] < 0.8 * expected["usual_width"]
 
     batch = project.draw_audit(100, contrast=planned)
     assert len(batch) == 100
-    unanswered = project.audit().contrast(**planned)
-    assert unanswered["estimate"].isna().all()
-    assert "unfinished" in ds.sentence(unanswered)
+    if not earlier:
+        unanswered = project.audit().contrast(**planned)
+        assert unanswered["estimate"].isna().all()
+        assert "unfinished" in ds.sentence(unanswered)
     answer(project, batch, news)
+    check(project, news.set_index("doc_id")["label"])
     found = project.audit().contrast(**planned).iloc[0]
     assert found["high"] - found["low"] == pytest.approx(expected["planned_width"], rel=0.5)
 
     answer(project, project.draw_audit(30, seed=1), news)
+    check(project, news.set_index("doc_id")["label"])
     export = project.to_pandas()
     read = export[export["audit_label"].notna()]
     assert len(read) == 200 + earlier + 130

@@ -2,22 +2,13 @@ from datetime import date
 
 import pandas as pd
 import pytest
+from auditing import census, notes
 
 import docsieve as ds
 from docsieve.corpus.columns import typed
 from docsieve.errors import InputError
 from docsieve.progress import Watcher, watched
-from docsieve.project.audit.groups import groups_of, sides_of
-from docsieve.stats.audit.contrast import FIRST
-
-
-def census(folder, corpus):
-    """A project whose audit has read every document, so that its shares are exact."""
-    project = ds.Project.create(folder, corpus, "flood*", encoder="none")
-    project.retrieve("keywords")
-    batch = project.draw_audit(len(corpus))
-    project.add_labels(batch.set_index("doc_id")["text"].str.contains("flood", case=False))
-    return project
+from docsieve.project.audit.groups import FIRST, groups_of, sides_of
 
 
 def named(*values, dtype=None):
@@ -112,6 +103,37 @@ def test_outside_files(data, tmp_path, name, by, period, expected):
     assert set(shares["n_documents"]) == {24 // len(expected)}
     halves = shares["estimate"].to_numpy().reshape(2, -1).mean(axis=1)
     assert halves == pytest.approx([2 / 12, 10 / 12])
+
+
+@pytest.mark.parametrize(
+    ("name", "contrast"),
+    [
+        ("dates-time-with-dot.csv", {"by": "date", "at": "2021-04-01", "date_order": "dmy"}),
+        ("party-spellings.csv", {"by": "party", "first": "Lab"}),
+    ],
+)
+def test_contrasts_of_outside_files(data, tmp_path, name, contrast):
+    audit = census(tmp_path, ds.read_corpus(data.parent / "inputs" / name)).audit()
+    found = audit.contrast(**contrast).iloc[0]
+    assert (found["n_first"], found["n_second"]) == (12, 12)
+    assert found["estimate"] == pytest.approx(8 / 12)
+
+
+def test_outside_codes_that_are_one_number(data, tmp_path):
+    project = census(tmp_path, ds.read_corpus(data.parent / "inputs/codes-3.1-and-3.10.csv"))
+    shares = project.audit().prevalence("code").set_index("group")["estimate"]
+    assert shares.to_dict() == pytest.approx({"3.1": 2 / 12, "3.10": 10 / 12})
+
+
+@pytest.mark.parametrize(("weights", "share"), [(None, 0.5), ("weight", 0.75)])
+def test_an_outside_survey_with_blanks_and_weights(data, tmp_path, weights, share):
+    project = census(tmp_path, ds.read_corpus(data.parent / "inputs/survey-blanks-and-weights.csv"))
+    shares = project.audit().prevalence("mode", weights=weights)
+    assert shares["estimate"].tolist() == pytest.approx([share, share])
+    assert shares[["n_documents", "n_relevant"]].to_numpy().tolist() == [[6, 3], [12, 6]]
+    found = project.audit().contrast("mode", "web", "phone", weights=weights).iloc[0]
+    assert (found["estimate"], found["p_value"]) == pytest.approx((0, 1))
+    assert notes(project)["empty_texts"].fields["n_documents"] == 6
 
 
 def test_an_outside_file_with_an_impossible_date(data):

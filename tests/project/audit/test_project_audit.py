@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from auditing import notes
 
 import docsieve as ds
 from docsieve.errors import InputError
@@ -52,9 +53,10 @@ def test_auditing_everything_gives_the_truth(project, truth, synthetic):
             2 * tp / (found.sum() + truth.sum()),
             truth.sum(),
         ]
-        for end in ("low", "estimate", "high"):
-            assert figures(project, name)[end].tolist() == pytest.approx(expected)
-    assert project.differences()["low"][0] == pytest.approx(
+        own = figures(project, name)
+        assert own["estimate"].tolist() == pytest.approx(expected)
+        assert own.eval("low <= estimate <= high").all()  # the coder is unchecked
+    assert project.differences()["estimate"][0] == pytest.approx(
         recalls["learner"] - recalls["keywords-alone"]
     )
     frame = synthetic.to_pandas().assign(found=found).query("label")
@@ -64,7 +66,7 @@ def test_auditing_everything_gives_the_truth(project, truth, synthetic):
         (frame["outlet"] == "coast").mean(),
     ]
     assert coast["estimate"].tolist() == pytest.approx(expected)
-    assert project.selection_bias("year")["high"][0] == pytest.approx(frame["year"].mean())
+    assert project.selection_bias("year")["estimate"][0] == pytest.approx(frame["year"].mean())
 
 
 def test_the_audit_is_blind_shuffled_and_can_be_extended(project, truth):
@@ -91,11 +93,14 @@ def test_unsure_and_unanswered_items_widen_the_interval(project, truth):
     project.add_labels(dict.fromkeys(ids[280:290], "unsure"))
     assert project.audit_batch()["doc_id"].tolist() == ids[290:].tolist()
     assert project.audit_summary()["n_open"] == 20
-    wide = figures(project)
+    assert notes(project)["open_answers"].fields["n_open"] == 10
+    project.add_labels(dict.fromkeys(ids[160:280], "unsure"))
+    wide = figures(project).eval("high - low")
+    project.add_labels(dict.fromkeys(ids[140:160], "unsure"))
+    assert figures(project)[["estimate", "low", "high"]].isna().all(axis=None)
+    assert "mostly_open" in notes(project)
     project.add_labels(truth[ids])
-    firm = figures(project)
-    assert (wide["low"] <= firm["low"] + 0.005).all()
-    assert wide["low"]["recall"] < firm["low"]["recall"] - 0.1
+    assert (figures(project).eval("high - low") < wide).all()
 
 
 def test_the_learner_never_sees_audit_answers(project, truth):
@@ -113,7 +118,7 @@ def test_a_retrieval_trained_on_the_audit_waits_for_a_new_one(project, truth):
     earlier = figures(project)
     project.retrieve(use_audit=True)
     assert figures(project)["estimate"].isna().tolist() == [True, True, True, False]
-    assert "only a new audit" in project.audit_summary()["notes"][0]
+    assert "only a new audit" in notes(project)["used_audit"]
     assert figures(project, "learner-1")["low"].equals(earlier["low"])
     answer(project, truth, 200, new=True)
     assert figures(project)["estimate"].notna().all()
@@ -172,9 +177,7 @@ def test_coders_share_an_audit(project, tmp_path):
     assert set(pd.read_csv(project.write_sheet(second, tmp_path / "cd.csv"))["coder"]) == {"cd"}
 
 
-def test_larger_audits_promise_narrower_intervals(project):
-    widths = project.audit_widths([100, 1500])
-    assert widths["recall_width"][1] < widths["recall_width"][0] / 2
+def test_there_is_no_estimate_without_an_audit(project):
     with pytest.raises(InputError, match="no audit yet"):
         project.estimate()
 

@@ -80,7 +80,8 @@ class Breakdown(NamedTuple):
 
     def beside(self, table: pd.DataFrame, *, named: bool = False) -> pd.DataFrame:
         """A row per group, after its ``group``. Several columns, or ``named`` ones, come too."""
-        names = self.names.rename(columns={name: f"{name}_original" for name in ["group", *table]})
+        taken = ["subject", "draw", "group", *table]
+        names = self.names.rename(columns={name: f"{name}_original" for name in taken})
         if named:
             return pd.concat([names, table], axis=1)
         if len(self.columns) == 1:

@@ -39,6 +39,7 @@ class AuditSample:
 
     def __init__(self, subject: Subject, number: int) -> None:
         self.subject, self.number = subject, number
+        self._tables: dict[str, pd.DataFrame] = {}  # the retrievals' flags, as they are asked for
         self._meaning = subject.audits.meanings(subject.number)[number]
         self.is_outdated = self._meaning < subject.codebook.meaning_since
         frame, own = (
@@ -55,7 +56,7 @@ class AuditSample:
 
         items = subject.audits.items(number)
         items = items[items["subject"] == subject.number].set_index("doc_id")["wave"]
-        items = items[items.index.isin(self._frame.index)]
+        items = items[~items.index.isin(frame.loc[~has_text, "doc_id"])]
         self.drawn = items.index
         self.waves = pd.concat([self._frame.loc[self._frame["strata"] == KNOWN, "wave"], items])
         self.readings = Readings(subject, number, self._meaning, self.waves, self.drawn)
@@ -174,18 +175,19 @@ class AuditSample:
 
     @cached_property
     def _retrieved_at_draw(self) -> np.ndarray:
-        ids = self._frame.index
-        flags = [self._table(name, ids)["relevant"].to_numpy(bool) for name in self.at_draw]
-        main, *others = flags or [np.zeros(len(ids), bool)]
+        flags = [self._table(name)["relevant"].to_numpy(bool) for name in self.at_draw]
+        main, *others = flags or [np.zeros(len(self._frame), bool)]
         return np.array([main, *sorted(others, key=np.ndarray.tobytes)])  # whatever their names
 
-    def _table(self, name: str, ids: pd.Index) -> pd.DataFrame:
-        frozen = self.subject.retrievals.table(name).set_index("doc_id")
-        return frozen[["relevant", "used"]].reindex(ids, fill_value=False)
+    def _table(self, name: str) -> pd.DataFrame:
+        if name not in self._tables:
+            frozen = self.subject.retrievals.table(name).set_index("doc_id")[["relevant", "used"]]
+            self._tables[name] = frozen.reindex(self._frame.index, fill_value=False)
+        return self._tables[name]
 
     def flags(self, name: str) -> pd.DataFrame:
         """By id, whether a retrieval has the document as ``relevant``, and ``used`` its label."""
-        return self._table(name, self.ids)
+        return self._table(name)[: len(self.ids)]
 
     def retrieved(self, name: str) -> np.ndarray:
         """What a retrieval has. A subject without a learner has what it was audited for."""
@@ -219,6 +221,8 @@ class AuditSample:
     def later_labels(self, *names: str) -> np.ndarray:
         """The labels from after the draw that these retrievals used, as 1, 0 or NaN."""
         used = np.any([self._used(name) for name in names], axis=0) & ~self.sample.drawn
+        if not used.any():
+            return np.full(len(used), np.nan)
         labels = tally(self._standing)["label"].reindex(self.ids).to_numpy(float)
         return np.where(used, labels, np.nan)
 

@@ -1,6 +1,6 @@
 """Draws of the coefficients of a model whose predictors are sums of terms."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np

@@ -1,10 +1,11 @@
-"""What makes an audit hold: rereading, people's answers, and scoring what the user has now."""
+"""What an audit scores: people's answers, the retrievals that the user has, a chosen recall."""
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
+from auditing import answer, check, notes
 
 import docsieve as ds
 from docsieve.errors import InputError
@@ -28,83 +29,8 @@ def project(trained, tmp_path):
     return ds.Project.open(shutil.copytree(trained, tmp_path / "project"))
 
 
-def answer(project, batch, labels, coder="ab"):
-    project.add_labels(labels[batch["doc_id"]], coder)
-
-
-def reread(project, truth, coder):
-    while len(batch := project.audit().reread_batch(coder=coder)):
-        answer(project, batch, truth, coder)
-
-
 def recall(audit, name="learner"):
     return audit.estimate().query("retrieval == @name and measure == 'recall'").iloc[0]
-
-
-def notes(project):
-    return {note.kind: note for note in project.audit().notes()}
-
-
-@pytest.fixture
-def slip(project, truth):
-    """An answered audit of 300, with one wrong "relevant" where the sample is thinnest."""
-    drawn = project.draw_audit(300)
-    table = project.to_pandas().set_index("doc_id").loc[drawn["doc_id"]]
-    doc_id = table["inclusion_probability"][~truth].idxmin()
-    answer(project, drawn, truth | (truth.index == doc_id))
-    return doc_id
-
-
-@pytest.mark.parametrize("coder", ["ab", "cd", ""])
-def test_rereading_undoes_a_slip_by_as_much_as_was_announced(project, truth, slip, coder):
-    audit, before = project.audit(), recall(project)["estimate"]
-    announced = notes(project)["rereading_due"].fields["shift"]
-    first = audit.reread_batch(coder=coder)
-    assert list(first) == ["doc_id", "text"]
-    assert slip in set(first["doc_id"])
-    assert (~truth[first["doc_id"]]).sum() > 5  # most are no surprise, so the reader is blind
-    assert not audit.is_finished()
-    reread(project, truth, coder)
-    assert audit.is_finished()
-    assert not project.to_pandas().set_index("doc_id")["audit_label"][slip]
-    assert 0.05 < recall(project)["estimate"] - before <= announced + 1e-9
-    assert 0 < audit.slips()["estimate"][0] < 0.02
-    assert "cannot cure" in notes(project)["slips"]
-    assert project.disagreements().empty
-    assert project.agreement()["n_documents"] == 0
-    project.retrieve(pd.Series(True, truth.index), "everything")
-    assert audit.is_finished()
-
-
-def test_another_coder_rereads_where_there_is_one(project, truth):
-    project.draw_audit(300)
-    halves = {coder: project.audit_batch(150, coder=coder) for coder in ("ab", "cd")}
-    for coder, half in halves.items():
-        answer(project, half, truth, coder)
-    audit = project.audit()
-    assert set(audit.reread_batch(coder="ab")["doc_id"]) <= set(halves["cd"]["doc_id"])
-    reread(project, truth, "ab")
-    assert not audit.is_finished()
-    assert len(audit.reread_batch(coder="ab", alone=True)) == audit.n_due() > 0
-
-
-def test_importing_a_sheet_again_confirms_nothing(project, truth, slip):
-    first_sheet = project.labels().dropna(subset="audit")
-    batch = project.audit().reread_batch(coder="ab")
-    project.add_labels(first_sheet)
-    assert project.audit().slips()["n_reread"][0] == 0
-    for _ in range(2):
-        answer(project, batch, truth)
-        project.audit().reread_batch(coder="ab")
-    assert project.labels().query("doc_id == @slip")["label"].tolist() == [True, False]
-
-
-def test_an_unsure_rereading_ends_in_a_settlement(project, truth, slip):
-    for label in (False, "unsure"):
-        project.audit().reread_batch(coder="cd")
-        project.add_labels({slip: label}, "cd")
-    assert slip not in set(project.audit().reread_batch()["doc_id"])
-    assert project.disagreements()["doc_id"].tolist() == [slip]
 
 
 def test_a_models_answers_are_scored_and_never_the_truth(project, truth, synthetic, capsys):
@@ -162,7 +88,7 @@ def test_a_chosen_recall_is_withdrawn_once_the_answers_no_longer_show_it(
     project, truth, tmp_path, capsys
 ):
     drawn = project.draw_audit(300)
-    with pytest.raises(InputError, match="unanswered"):
+    with pytest.raises(InputError, match="have no answer"):
         project.retrieve(recall=0.95)
     answer(project, drawn, truth)
     answer(project, project.next_batch(5), truth)
@@ -173,7 +99,7 @@ def test_a_chosen_recall_is_withdrawn_once_the_answers_no_longer_show_it(
         ds.apply(project, tmp_path / "new.txt", tmp_path / "out", retrieval="wide")
 
     overlooked = drawn["doc_id"][~chosen[drawn["doc_id"]].to_numpy()][:40]
-    project.settle(dict.fromkeys(overlooked, True))
+    project.add_labels(dict.fromkeys(overlooked, True), "ab")
     assert "chosen_on_audit" not in notes(project)
     assert notes(project)["recall_not_shown"].fields["retrieval"] == "wide"
     page = ds.report(project, tmp_path / "r.html", retrieval="wide").read_text("utf-8")
@@ -202,10 +128,14 @@ def test_coders_who_extend_at_once_leave_one_valid_design(project, truth):
 
 def test_a_selection_for_a_recall_reaches_it_or_says_why_not(project, truth, tmp_path):
     answer(project, project.draw_audit(20), truth)
-    with pytest.raises(InputError, match="more readings") as refusal:
+    with pytest.raises(InputError, match="unfinished"):
+        project.retrieve(recall=0.9)
+    check(project, truth)
+    with pytest.raises(InputError, match="too small to tell") as refusal:
         project.retrieve(recall=0.9)
     assert refusal.value.fields["more_readings"] > 20
     answer(project, project.draw_audit(1200), truth)
+    check(project, truth)
     wide = project.retrieve(name="wide", recall=0.9)["relevant"].to_numpy()
     assert wide[truth].mean() >= 0.9
     assert project.retrieve(recall=0.6)["relevant"].sum() < wide.sum() < 1500
