@@ -1,5 +1,6 @@
 """What an audit says of the corpus itself: prevalence by group, contrasts and plausible values."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -122,9 +123,7 @@ def plausible_values(
     sample: AuditSample, groups: Breakdown, n_values: int, documents: bool
 ) -> pd.DataFrame:
     """As `Audit.plausible_values` describes them."""
-    if n_values not in range(1, N_DRAWS + 1):
-        cause = f"must be a whole number from 1 to {N_DRAWS:,}; got {n_values!r}."
-        raise InputError(cause, argument="n")
+    check_n_values(n_values, N_DRAWS)
     sample.require_answers()
     n, n_groups = len(sample.ids), len(groups.names)
     draws, codes = sample.draws.given(groups.terms(n), centred=True), groups.codes[:n]
@@ -142,5 +141,17 @@ def plausible_values(
             )
             for own in draws.sums(codes, n_groups).T[: int(n_values)].round().astype(int)
         ]
+    return stacked_draws(tables)
+
+
+def check_n_values(n_values: int, most: int) -> None:
+    """Refuse a number of plausible values that the draws cannot give."""
+    if n_values not in range(1, most + 1):
+        cause = f"must be a whole number from 1 to {most:,}; got {n_values!r}."
+        raise InputError(cause, argument="n")
+
+
+def stacked_draws(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The tables below one another, after a column ``draw`` that numbers them from 1."""
     stacked = pd.concat(dict(enumerate(tables, 1)), names=["draw", None])
     return stacked.reset_index("draw").reset_index(drop=True)

@@ -40,8 +40,8 @@ class AuditSample:
     def __init__(self, subject: Subject, number: int) -> None:
         self.subject, self.number = subject, number
         self._tables: dict[str, pd.DataFrame] = {}  # the retrievals' flags, as they are asked for
-        self._meaning = subject.audits.meanings(subject.number)[number]
-        self.is_outdated = self._meaning < subject.codebook.meaning_since
+        self.meaning = subject.audits.meanings(subject.number)[number]
+        self.is_outdated = self.meaning < subject.codebook.meaning_since
         frame, own = (
             subject.audits.frame(number),
             subject.audits.subject_frame(number, subject.number),
@@ -59,7 +59,7 @@ class AuditSample:
         items = items[~items.index.isin(frame.loc[~has_text, "doc_id"])]
         self.drawn = items.index
         self.waves = pd.concat([self._frame.loc[self._frame["strata"] == KNOWN, "wave"], items])
-        self.readings = Readings(subject, number, self._meaning, self.waves, self.drawn)
+        self.readings = Readings(subject, number, self.meaning, self.waves, self.drawn)
         self.standard = self.readings.standard
         self.unanswered = self.drawn[~self.drawn.isin(self.readings.first["doc_id"])]
 
@@ -201,7 +201,7 @@ class AuditSample:
 
     @cached_property
     def _standing(self) -> pd.DataFrame:
-        return self.subject.standing_under(self._meaning)
+        return self.subject.standing_under(self.meaning)
 
     def _used(self, name: str) -> np.ndarray:
         """The unknown documents whose labels it used. One of an earlier meaning is a prediction."""
@@ -215,7 +215,7 @@ class AuditSample:
         used = self._used(name) & self.sample.drawn & self.sample.read
         trained = self.ids.isin(for_training(self._standing)["doc_id"])
         earlier = self.subject.log.standing([self.subject.number], superseded=True)
-        trained |= self.ids.isin(earlier.loc[earlier["meaning"] < self._meaning, "doc_id"])
+        trained |= self.ids.isin(earlier.loc[earlier["meaning"] < self.meaning, "doc_id"])
         return not (self.is_beyond(name) or (used & ~trained).any())
 
     def later_labels(self, *names: str) -> np.ndarray:

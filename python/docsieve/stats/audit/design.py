@@ -15,7 +15,7 @@ _LEAST_PER_STRATUM = 2
 _LEAST_PER_BLOCK = 10
 _EVEN_SHARE = 0.5  # of the sample, spread without regard to the learner
 _RETRIEVED_FLOOR = 0.05  # precision needs some of the documents that look certain, too
-_USUAL_SHARE = 0.2  # of an audit planned for a contrast, so that no stratum goes unread
+_USUAL_SHARE = 0.2  # of an audit planned for a finding, so that no stratum goes unread
 
 
 class Design(NamedTuple):
@@ -56,6 +56,12 @@ class Design(NamedTuple):
         own /= max(own.sum(), 1e-12)
         allocation = _USUAL_SHARE * self.allocation + (1 - _USUAL_SHARE) * own
         return Design(strata, ranks_within(strata, self.ranks - drawn * len(drawn)), allocation)
+
+    def for_question(self, probability: np.ndarray) -> "Design":
+        """Allocate mostly to the documents that are likely to be relevant."""
+        own = np.where(self.strata == KNOWN, 0, probability)
+        own /= max(own.sum(), 1e-12)
+        return self._replace(allocation=_USUAL_SHARE * self.allocation + (1 - _USUAL_SHARE) * own)
 
     def joined(self, later: "Design") -> "Design":
         """With the design of documents that were added later, which keep strata of their own."""

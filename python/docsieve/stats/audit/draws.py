@@ -127,8 +127,11 @@ class Draws:
 
     def answers(self, draw: int) -> np.ndarray:
         """Whether each document is relevant in one draw."""
-        lottery = np.random.default_rng([3, draw]).random(len(self.cells))
-        return ranks_within(self.cells, lottery) < self.counts[self.cells, draw]
+        return self.ranks(draw) < self.counts[self.cells, draw]
+
+    def ranks(self, draw: int) -> np.ndarray:
+        """Each document's random place in its cell, by which one draw's counts fall to it."""
+        return ranks_within(self.cells, np.random.default_rng([3, draw]).random(len(self.cells)))
 
 
 def rungs(sample: Sample) -> np.ndarray:

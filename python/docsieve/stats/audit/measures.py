@@ -36,8 +36,9 @@ class Figure(NamedTuple):
         """Twice the share of the draws that do not lie on the estimate's side of zero."""
         if np.isnan(self.estimate):
             return np.nan
-        n_beyond = (self.draws * np.sign(self.estimate) <= 0).sum()
-        return min(float(2 * (n_beyond + 0.5) / len(self.draws)), 1.0)
+        draws = self.draws[~np.isnan(self.draws)]
+        n_beyond = (draws * np.sign(self.estimate) <= 0).sum()
+        return min(float(2 * (n_beyond + 0.5) / max(len(draws), 1)), 1.0)
 
 
 UNKNOWN = Figure(np.nan, np.full(1, np.nan))

@@ -24,14 +24,14 @@ class Cases(NamedTuple):
 
     Attributes
     ----------
-    x, y : the design matrix and the outcome if a row's documents are irrelevant, and if relevant.
-    sizes, weights : each row's number of documents, and their survey weight.
+    x, y : the design matrix and the outcome for each answer that a row's documents may have:
+        irrelevant and relevant, or those of a question.
+    weights : each row's survey weight.
     clusters : each row's cluster, numbered from 0; None if documents are independent.
     """
 
     x: np.ndarray
     y: np.ndarray
-    sizes: np.ndarray
     weights: np.ndarray
     clusters: np.ndarray | None
 
@@ -52,19 +52,19 @@ class Fit(NamedTuple):
         return {"estimate": estimate, "se": se, **interval, "p_value": p_value}
 
 
-def regress(cases: Cases, relevant: np.ndarray, model: str) -> Fit:
+def regress(cases: Cases, counts: np.ndarray, model: str) -> Fit:
     """Fit a ``logit`` or ``linear`` model.
 
-    ``relevant`` has each row's number of relevant documents: first as estimated, then in each draw.
+    ``counts`` has the numbers of documents by answers by rows: first as estimated, then by draws.
     """
     with one_blas_thread():
-        fit = _fitter(cases, relevant[:, 0], model == "logit")
-        (estimates, _), *drawn = map(fit, relevant.T)
+        each = counts.reshape(-1, counts.shape[2]).T
+        (estimates, _), *drawn = map(_fitter(cases, each[0], model == "logit"), each)
     coefficients, covariances = map(np.array, zip(*drawn, strict=True))
     between = (1 + 1 / len(drawn)) * np.atleast_2d(np.cov(coefficients.T))
     covariance = covariances.mean(axis=0) + between
     missing = np.diag(between) / np.maximum(np.diag(covariance), 1e-300)
-    n_independent = cases.sizes.sum() if cases.clusters is None else cases.clusters.max() + 1
+    n_independent = each[0].sum() if cases.clusters is None else cases.clusters.max() + 1
     degrees = 1 / (missing**2 / (len(drawn) - 1) + (1 - missing) ** 2 / max(n_independent - 1, 1))
     return Fit(estimates, covariance, degrees)
 
@@ -72,30 +72,28 @@ def regress(cases: Cases, relevant: np.ndarray, model: str) -> Fit:
 def _fitter(
     cases: Cases, expected: np.ndarray, is_logit: bool
 ) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
-    """From the numbers relevant to coefficients and their sandwich covariance."""
+    """From the numbers of documents to coefficients and their sandwich covariance."""
     from sklearn.linear_model import LogisticRegression  # slow to import
 
-    y, weights = np.concatenate(cases.y), np.tile(cases.weights / cases.weights.mean(), 2)
-    usual = np.append(cases.sizes - expected, expected) * weights
-    x = np.concatenate(cases.x)
+    y, weights = np.concatenate(cases.y), np.tile(cases.weights / cases.weights.mean(), len(cases.y))
+    x, usual = np.concatenate(cases.x), expected * weights
     # In orthonormal columns, a predictor such as the year troubles no solver.
     back = np.linalg.inv(np.linalg.qr(x * np.sqrt(usual)[:, None], mode="r"))
     x = x @ back
     is_binary = np.isin(y, (0, 1)).all()
     made_up = _MADE_UP * is_binary * usual * (x**2).sum(axis=1)
     # Where ``relevant`` is the outcome, the other half of the rows has the opposite cases already.
-    opposites = np.array_equal(*cases.x) and np.array_equal(cases.y[0], 1 - cases.y[1])
+    opposites = len(cases.x) == 2 and np.array_equal(*cases.x) and (cases.y.sum(axis=0) == 1).all()
     logit_x, logit_y = (x, y) if opposites else (np.vstack([x, x]), np.append(y, 1 - y))
     logit = LogisticRegression(
         C=1e12, fit_intercept=False, solver="newton-cholesky", warm_start=True, tol=1e-7
     )
-    by_cluster = None if cases.clusters is None else _indicators(np.tile(cases.clusters, 2))
+    by_cluster = None if cases.clusters is None else _indicators(np.tile(cases.clusters, len(cases.y)))
 
-    def fit(relevant: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        counts = np.append(cases.sizes - relevant, relevant)
+    def fit(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mass = counts * weights
         if is_logit:
-            opposed = np.roll(made_up, len(relevant))
+            opposed = np.roll(made_up, len(cases.weights))
             padded = mass + made_up + opposed if opposites else np.append(mass + made_up, made_up)
             coefficients = logit.fit(logit_x, logit_y, padded).coef_[0]
             logit.coef_ = logit.coef_ + 0.01  # an equal draw's line search fails from the optimum

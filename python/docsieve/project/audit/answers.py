@@ -1,0 +1,224 @@
+"""What an audit says of a follow-up question: the answers' shares, their mean, and contrasts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from docsieve.errors import InputError, counted, listing
+from docsieve.messages import Message
+from docsieve.project.audit.findings import check_n_values, stacked_draws
+from docsieve.project.audit.groups import FIRST, SECOND, Breakdown, Sides
+from docsieve.project.audit.sample import AuditSample
+from docsieve.project.retrieval.predicted_answers import predicted
+from docsieve.project.state.questions import Question
+from docsieve.stats.audit import terms
+from docsieve.stats.audit.answers import UNRULED, Answers, by_answer, means
+from docsieve.stats.audit.checking import SMALLEST_MAJORITY
+from docsieve.stats.audit.draws import Draws
+from docsieve.stats.audit.measures import UNKNOWN, Figure
+
+MEAN = "mean"  # in place of an answer
+
+
+class Answered:
+    """One question's readings in one audit.
+
+    Attributes
+    ----------
+    names : the answers that have a share. "cannot tell" is the last, if anyone has said it.
+    usable : the documents with an answer that are more likely relevant than not.
+    """
+
+    def __init__(self, sample: AuditSample, name: str) -> None:
+        sample.require_answers()
+        self.sample, self.question = sample, sample.subject.question(name)
+        readings, question = _readings(sample, self.question), self.question
+        self.names = list(dict.fromkeys([*question.answers, *readings["answer"]]))
+        rows = sample.ids.get_indexer(readings["doc_id"])
+        codes = pd.Index(self.names).get_indexer(readings["answer"])
+        given = np.zeros((len(sample.ids), len(self.names)), int)
+        np.add.at(given, (rows, codes), 1)
+
+        ruling = np.full(len(sample.ids), UNRULED)
+        is_news = ~readings["doc_id"].duplicated().to_numpy()
+        if adjudicator := sample.standard.adjudicator:
+            is_ruling = (readings["coder"].str.casefold() == adjudicator.casefold()).to_numpy(bool)
+            ruling[rows[is_ruling]] = codes[is_ruling]
+            is_news &= ~is_ruling
+        elif sample.standard.panel >= SMALLEST_MAJORITY:
+            is_decided = given.max(axis=1) > sample.standard.panel // 2
+            ruling[is_decided] = given[is_decided].argmax(axis=1)
+        # A ruling was made from the further readings, so beside it only the first is news.
+        is_spent = (ruling[rows] != UNRULED) & ~is_news
+        np.subtract.at(given, (rows[is_spent], codes[is_spent]), 1)
+
+        scale = np.full(len(self.names), np.nan)
+        if question.ordered:
+            scale[: len(question.answers)] = 1 + np.arange(len(question.answers))
+        probabilities = predicted(sample.subject, question).loc[sample.ids, self.names].to_numpy()
+        self.arrays = Answers(given, ruling, probabilities, scale)
+        self.usable = self.arrays.answered & (sample.draws.expected > 0.5)
+        if not self.usable.any():
+            raise InputError(
+                f'No relevant document of this audit has an answer to "{question.name}".',
+                "Get those that are due from {audit_batch()}.",
+                kind="no_answers",
+            )
+
+    def draws(
+        self, own: Sequence[terms.Term], apart: Sequence[np.ndarray], *, centred: bool = False
+    ) -> list[Draws]:
+        """For each of the `names`."""
+        return by_answer(self.sample.draws, self.arrays, own, apart, centred=centred)
+
+    def values(self, answer: str) -> np.ndarray:
+        """What each of the `names` counts as in this answer's share, or in the `MEAN`."""
+        if answer != MEAN or MEAN in self.names:
+            (spelled,) = self.question.parse(pd.Series([answer]), "answer")
+            return 1.0 * (np.array(self.names) == str(spelled))
+        if not self.question.ordered:
+            raise InputError(
+                f'The answers to "{self.question.name}" have no order, and so no mean.',
+                "Take one answer's share: {choices}.",
+                kind="unordered_question",
+                choices=listing(self.names, 30),
+            )
+        return self.arrays.scale
+
+    def figures(
+        self,
+        wanted: Sequence[str],
+        own: list[terms.Term],
+        codes: np.ndarray,
+        n_groups: int,
+        weights: np.ndarray | None,
+    ) -> list[list[Figure]]:
+        """Groups by answers. A group without a usable answer has none."""
+        codes, apart = codes[: len(self.usable)], []
+        if weights is not None:
+            weights = weights[: len(codes)]
+            own, apart = [*own, terms.trend(weights)], [weights]
+        values = np.array(list(map(self.values, wanted)))
+        found = means(self.draws(own, [codes, *apart]), values, codes, n_groups, weights)
+        n_answered = self.n_answered(codes, n_groups)
+        return [one if n else [UNKNOWN] * len(one) for one, n in zip(found, n_answered, strict=True)]
+
+    def n_answered(self, codes: np.ndarray, n_groups: int) -> np.ndarray:
+        """For each group, the number of `usable` documents."""
+        return np.bincount(codes[: len(self.usable)][self.usable], minlength=n_groups)
+
+    def notes(self, unanswered: Sequence[object] = ()) -> list[Message]:
+        """What a result rests on, which has nothing to go on for these groups."""
+        name, arrays, found = self.question.name, self.arrays, []
+        n_open = int(((self.sample.sample.answer == 1) & ~arrays.answered).sum())
+        if n_open:
+            cause = f'Read as relevant, and without an answer to "{name}": {n_open:,}.'
+            found.append(Message(cause, "Get them from {audit_batch()}.", "open_questions"))
+        if not (arrays.given.sum(axis=1) + (arrays.ruling != UNRULED) > 1).any():
+            cause = f'No answer to "{name}" has been checked by a second reading.'
+            found.append(Message(cause, kind="unchecked_answers", caveat=cause))
+        if len(unanswered):
+            cause = (
+                f"No estimate for {counted(len(unanswered), 'group')}, in which no relevant "
+                f"document has an answer: {listing(unanswered)}."
+            )
+            remedy = "Draw more likely ones with {draw_audit()} and {question=}."
+            found.append(Message(cause, remedy, kind="nothing_to_go_on"))
+        return found
+
+
+def _readings(sample: AuditSample, question: Question) -> pd.DataFrame:
+    """The answers that count, in order: as with labels, a change after the check began does not,
+    and a settlement only where there is nothing else."""
+    subject = sample.subject
+    log = subject.log.answers([subject.number], replaced=True)
+    log = log[(log["question"] == question.name) & (log["meaning"] == sample.meaning)]
+    log = log[log["doc_id"].isin(sample.ids[sample.sample.read])]
+    is_reading = log["kind"] == "label"
+    log = log[is_reading | ~log["doc_id"].isin(log["doc_id"][is_reading])]
+    reading, frozen_at = ["doc_id", "coder", "rereading"], sample.readings.checks["last_action"]
+    is_late = log["action"] > max(frozen_at, default=np.inf)
+    log = log[~(is_late & log.duplicated(reading))]
+    return log.drop_duplicates(reading, keep="last").sort_values("rereading", kind="stable")
+
+
+def answers_table(
+    sample: AuditSample, question: str, groups: Breakdown, weights: np.ndarray | None, mean: bool
+) -> pd.DataFrame:
+    """A row per group and answer, as `Audit.answers` describes it."""
+    answered, n_groups = Answered(sample, question), len(groups.names)
+    wanted, own = [MEAN] if mean else answered.names, groups.terms(len(sample.ids))
+    figures = answered.figures(wanted, own, groups.codes, n_groups, weights)
+    n_answered = answered.n_answered(groups.codes, n_groups)
+    tables = [
+        groups.beside(
+            pd.DataFrame(
+                {"answer": answer, **figure.summary(), "n_answered": n}
+                for figure, n in zip(each, n_answered, strict=True)
+            )
+        )
+        for answer, *each in zip(wanted, *figures, strict=True)
+    ]
+    table = pd.concat(tables).sort_index(kind="stable").reset_index(drop=True)
+    table["answer"] = pd.Categorical(table["answer"], wanted, answered.question.ordered)
+    table.attrs["notes"] = answered.notes(tables[0]["group"][n_answered == 0].tolist())
+    return table
+
+
+def contrast_table(
+    sample: AuditSample, question: str, answer: str | None, sides: Sides, weights: np.ndarray | None
+) -> pd.DataFrame:
+    """One row, as `Audit.contrast` describes it for a question."""
+    answered, answer = Answered(sample, question), MEAN if answer is None else answer
+    figures = answered.figures([answer], sides.terms(len(sample.ids)), sides.codes, 3, weights)
+    difference = figures[FIRST][0] - figures[SECOND][0]
+    n_answered = answered.n_answered(sides.codes, 3)
+    spelled = answer if answer == MEAN else answered.question.parse(pd.Series([answer]), "answer")[0]
+    row = {
+        "first": sides.first,
+        "second": sides.second,
+        "n_first": n_answered[FIRST],
+        "n_second": n_answered[SECOND],
+        "question": answered.question.name,
+        "answer": spelled,
+        **difference.summary(),
+        "p_value": difference.p_value(),
+    }
+    table = pd.DataFrame([row])
+    named = zip((sides.first, sides.second), n_answered, strict=False)
+    table.attrs["notes"] = answered.notes([side for side, n in named if not n])
+    return table
+
+
+def plausible_values(
+    sample: AuditSample, groups: Breakdown, n_values: int, documents: bool, question: str
+) -> pd.DataFrame:
+    """As `Audit.plausible_values` describes them for a question."""
+    answered, n_groups = Answered(sample, question), len(groups.names)
+    codes = groups.codes[: len(sample.ids)]
+    each = answered.draws(groups.terms(len(codes)), [codes], centred=True)
+    check_n_values(n_values, each[0].counts.shape[1])
+    as_answers = pd.CategoricalDtype(answered.names, answered.question.ordered)
+    sums = np.array([own.sums(codes, n_groups) for own in each]).round().astype(int)
+
+    def of_documents(draw: int) -> pd.DataFrame:
+        totals = np.cumsum([own.counts[own.cells, draw] for own in each], axis=0)
+        places = (each[0].ranks(draw) >= totals).sum(axis=0)
+        relevant = places < len(each)
+        given = pd.Categorical.from_codes(np.where(relevant, places, -1), dtype=as_answers)
+        return pd.DataFrame({"doc_id": sample.ids, "relevant": relevant, "answer": given})
+
+    def of_groups(draw: int) -> pd.DataFrame:
+        n_relevant = pd.Series(sums[:, :, draw].sum(axis=0))
+        tables = (
+            pd.DataFrame(
+                {"answer": name, "n_relevant": n_relevant, "n": own, "share": own / n_relevant}
+            ).astype({"answer": as_answers})
+            for name, own in zip(answered.names, sums[:, :, draw], strict=True)
+        )
+        return pd.concat(groups.beside(one, named=True) for one in tables).sort_index(kind="stable")
+
+    table = stacked_draws(map(of_documents if documents else of_groups, range(int(n_values))))
+    table.attrs["notes"] = answered.notes()
+    return table
