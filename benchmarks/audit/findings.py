@@ -58,14 +58,6 @@ class Grouped:
         return trials.wilson(self.truth[rows].sum(), rows.sum())
 
 
-def _beside(finding: str, ours: dict, rival: dict, truth: float) -> dict[str, object]:
-    row: dict[str, object] = {"finding": finding}
-    for prefix, figure in (("", ours), ("random ", rival)):
-        own = trials.judged(figure, truth) | {"found": float(figure["low"] * figure["high"] > 0)}
-        row |= {prefix + key: value for key, value in own.items()}
-    return row
-
-
 def shares(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
     groups = Grouped(name)
     sample, n_checks = trials.audit(groups.subject, trained(name, seed), random)
@@ -73,10 +65,10 @@ def shares(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
     rival = {code: groups.wilson(read & (groups.codes == code)) for code in groups.judged}
     true = groups.true_shares
     for code in groups.judged:
-        yield _beside("share", ours[code].interval(), rival[code], true[code])
+        yield {"finding": "share"} | trials.beside(ours[code].interval(), rival[code], true[code])
     for one, other in zip(groups.judged, groups.judged[1:], strict=False):
         figures = (ours[one] - ours[other]).interval(), trials.newcombe(rival[one], rival[other])
-        yield _beside("contrast", *figures, true[one] - true[other])
+        yield {"finding": "contrast"} | trials.beside(*figures, true[one] - true[other])
 
 
 def models(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
@@ -88,15 +80,18 @@ def models(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
     halves[np.lexsort((random.random(len(sample)), groups.truth))[::2]] = 1
     first, second = measures.shares(draws.given([terms.groups(halves)]), halves, 2)
     rival = trials.newcombe(*(groups.wilson(read & (halves == half)) for half in (0, 1)))
-    yield _beside("null", (first - second).interval(), rival, 0)
+    yield {"finding": "null"} | trials.beside((first - second).interval(), rival, 0)
 
     later = 1 * (groups.codes >= groups.judged[len(groups.judged) // 2])
     x, y = np.tile([[1.0, 0], [1, 1]], (2, 1, 1)), np.array([[0.0, 0], [1, 1]])
-    cases = Cases(x, y, np.bincount(later), np.ones(2), None)
+    cases = Cases(x, y, np.ones(2), None)
     relevant = measures.totals(draws.given([terms.groups(later)]), later, 2)[:, : N_FITS + 1]
-    ours = {key: own[1] for key, own in regress(cases, relevant, "logit").summary().items()}
-    true = np.diff(logit(np.bincount(later, groups.truth) / cases.sizes))[0]
-    yield _beside("coefficient", ours, _log_odds_ratio(later[read], groups.truth[read]), true)
+    counts = np.array([np.bincount(later)[:, None] - relevant, relevant])
+    ours = {key: own[1] for key, own in regress(cases, counts, "logit").summary().items()}
+    true = np.diff(logit(np.bincount(later, groups.truth) / np.bincount(later)))[0]
+    yield {"finding": "coefficient"} | trials.beside(
+        ours, _log_odds_ratio(later[read], groups.truth[read]), true
+    )
 
 
 def _log_odds_ratio(later: np.ndarray, truth: np.ndarray) -> dict[str, float]:
@@ -116,7 +111,7 @@ def blind(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
     sample, n_checks = trials.audit(groups.subject, learner, random)
     read = groups.at_random(sample.read.sum() + n_checks, random) & (groups.codes == code)
     ours = groups.shares(sample)[code].interval()
-    yield _beside("share", ours, groups.wilson(read), groups.true_shares[code])
+    yield {"finding": "share"} | trials.beside(ours, groups.wilson(read), groups.true_shares[code])
 
 
 def _blinded(
@@ -137,7 +132,9 @@ def people(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
     ruled = lottery.argsort().argsort() < n_rulings
     for code in groups.judged:
         rival = _double_sampled(groups.truth, flagged, read & (groups.codes == code), ruled)
-        yield _beside("share", ours[code].interval(), rival, groups.true_shares[code])
+        yield {"finding": "share"} | trials.beside(
+            ours[code].interval(), rival, groups.true_shares[code]
+        )
 
 
 def _double_sampled(
@@ -163,11 +160,8 @@ def main() -> None:
         rows = trials.run(
             trial, [{"name": name} for name in options.names or usual[trial]], options
         )
-        rows[["error", "random error"]] **= 2
-        for finding, own in rows.drop(columns="seed").groupby("finding", sort=False):
-            table = own.drop(columns="finding").groupby("name", sort=False).mean()
-            table[["error", "random error"]] **= 0.5
-            table["width ratio"] = table["width"] / table["random width"]
+        for finding, own in rows.groupby("finding", sort=False):
+            table = trials.by_subject(own.drop(columns="finding"))
             half = table.index.map(lambda name: subjects.HALVES.get(name, "other"))
             for title, part in table.groupby(half):
                 trials.show(f"{trial.__name__}: {finding}, {title} subjects", part)

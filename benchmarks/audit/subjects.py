@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from benchmarks import tasks
@@ -26,8 +27,16 @@ REALLY_CODED = [
     *["crowd:immigration", "populism:elite", "populism:centr", "populism:left", "populism:right"]
 ]
 SECOND_THEME, SECOND_LANGUAGE = "theme:Environment", "language:Immigration"
+JOINED = {
+    "joined:green": ["Environment", "Energy", "Agriculture"],
+    "joined:rights": ["Immigration", "Civil Rights"],
+    "joined:abroad": ["Defence", "International Affairs", "Foreign Trade"],
+}
 
 _KEYWORDS = {
+    "joined:green": "environment*, energy, farm*",
+    "joined:rights": "immigra*, discriminat*, rights",
+    "joined:abroad": "defence, international, trade",
     "agendas:Health": "nhs, health, hospital*",
     "agendas:Environment": "environment*, pollution, climate",
     "agendas:Immigration": "immigra*, asylum, migrant*",
@@ -48,7 +57,8 @@ _KEYWORDS = {
 
 class Subject(NamedTuple):
     """``documents`` has ``text``, ``truth`` and ``group``. ``readings`` has a ``row`` of those,
-    a ``coder`` and an ``answer``, where people's single answers are known."""
+    a ``coder`` and an ``answer``, where people's single answers are known. Where there is a
+    follow-up question, both have a ``choice``, which numbers its answers from 0, or is -1."""
 
     documents: pd.DataFrame
     keywords: str
@@ -106,7 +116,16 @@ def _with_second_language(topic: str) -> pd.DataFrame:
     return pd.concat([english.assign(is_blind=False), german.assign(group="German", is_blind=True)])
 
 
+def _joined(name: str) -> pd.DataFrame:
+    """The subject is several topics, and its question is which."""
+    frame = _agendas("")
+    topics = [frame["topic"].str.startswith(topic) for topic in JOINED[f"joined:{name}"]]
+    choice = np.select(topics, range(len(topics)), -1)
+    return frame.assign(truth=choice >= 0, choice=choice)
+
+
 _FROM_AGENDAS = {
+    "joined": _joined,
     "agendas": _agendas,
     "theme": _with_second_theme,
     "language": _with_second_language,
@@ -124,4 +143,11 @@ def _really_coded(name: str) -> Subject:
     truth = readings.groupby("row")["answer"].mean() > 0.5
     groups = sentences.get("party", "all")
     documents = pd.DataFrame({"text": sentences["text"], "truth": truth, "group": groups})
+    if "stance" in given:  # hostile, neutral or favourable, as most say; a tie goes to the mean
+        readings["choice"] = (1 - given["stance"]).fillna(-1).astype(int)
+        said = readings[readings["choice"] >= 0]
+        votes = pd.crosstab(said["row"], said["choice"])
+        distance = np.abs(said.groupby("row")["choice"].mean().to_numpy()[:, None] - np.arange(3))
+        documents["choice"] = (votes - distance / 10).idxmax(axis=1)
+        documents["choice"] = documents["choice"].where(truth, -1).astype(int)
     return Subject(documents, _KEYWORDS[name], readings)

@@ -32,6 +32,7 @@ def audit(
     random: np.random.Generator,
     standard: str = "coder",
     slips: float = 0.0,
+    first: pd.DataFrame | None = None,
 ) -> tuple[Sample, int]:
     """An audit that is checked by the ``standard``, and the number of readings in its check.
 
@@ -41,7 +42,7 @@ def audit(
     unknown = np.isnan(learner.label)
     tiers = np.where(learner.learner, 2, learner.keywords)
     plan = design(unknown, learner.probability, tiers, SIZE, random)
-    first = first_readings(subject, slips, random)
+    first = first_readings(subject, slips, random) if first is None else first
     answers = np.where(unknown, first["answer"], learner.label)
     flags = np.array([learner.learner, learner.keywords])
     sample = Sample.read_once(plan.strata, plan.draw(SIZE), learner.probability, flags, answers)
@@ -92,6 +93,23 @@ def judged(figure: dict[str, float], truth: float) -> dict[str, float]:
     return {"coverage": covers, "width": high - low, "error": figure["estimate"] - truth}
 
 
+def beside(ours: dict[str, float], rival: dict[str, float], truth: float) -> dict[str, float]:
+    """Both intervals `judged`, and whether each has ``found`` the figure to differ from zero."""
+    row = {}
+    for prefix, figure in (("", ours), ("random ", rival)):
+        own = judged(figure, truth) | {"found": float(figure["low"] * figure["high"] > 1e-12)}
+        row |= {prefix + key: value for key, value in own.items()}
+    return row
+
+
+def by_subject(rows: pd.DataFrame) -> pd.DataFrame:
+    """The means of rows from `beside`, with the root mean squared error."""
+    errors = ["error", "random error"]
+    table = rows.drop(columns="seed").assign(**rows[errors] ** 2).groupby("name", sort=False).mean()
+    table[errors] **= 0.5
+    return table.assign(**{"width ratio": table["width"] / table["random width"]})
+
+
 def wilson(n_yes: float, n: float) -> dict[str, float]:
     """Random coding's share. A group of which nothing was read may have any."""
     centre = (n_yes + Z**2 / 2) / (n + Z**2)
@@ -119,7 +137,7 @@ def parser(description: str | None, names: Sequence[str], audits: int) -> argpar
 def run(
     trial: Callable[..., Rows], cells: Sequence[dict[str, object]], options: argparse.Namespace
 ) -> pd.DataFrame:
-    """Each cell's trials with each learner, as rows. A stopped run resumes, if the code is as it was.
+    """Each cell's trials with each learner, as rows. A stopped run of the same code resumes.
 
     ``trial`` takes the cell's items, the learner's ``seed``, and a generator ``random``.
     """

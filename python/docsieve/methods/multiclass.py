@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 from docsieve.threads import one_blas_thread
 
-_VIEWS = ("words", "characters", "vectors")
-_VARIANCE = 4.0  # of each coefficient's prior, in log odds
+_VIEWS = ("words", "vectors")
+_VARIANCE = 8.0  # of each coefficient's prior, in log odds
 _N_FOLDS = 5
 _MADE_UP = 0.01  # the weight of a featureless case of each answer, so that none is impossible
 
@@ -34,29 +34,25 @@ def predicted_answers(
     views += [1.0 * (own[:, None] == np.arange(n_answers)) for own in readers]
     rows = np.flatnonzero(answers >= 0)
     x = sparse.hstack([sparse.csr_array(view[rows]) for view in views], format="csr")
-    # The coefficients lie in the span of these few rows, so the fit is made in a basis of it.
-    lengths, axes = np.linalg.eigh((x @ x.T).toarray().astype(float))
-    to_basis = axes[:, lengths > 1e-8] / np.sqrt(lengths[lengths > 1e-8])
-    inside = axes[:, lengths > 1e-8] * np.sqrt(lengths[lengths > 1e-8])
     with one_blas_thread():
-        slopes, intercepts = _fit(inside, answers[rows], n_answers)
-        ends = np.cumsum([view.shape[1] for view in views])
-        each = np.split((x.T @ (to_basis @ slopes)).astype(np.float32), ends[:-1])
+        slopes, intercepts = _fit(x, answers[rows], n_answers)
+        each = np.split(slopes, np.cumsum([view.shape[1] for view in views])[:-1])
         log_odds = intercepts + sum(view @ own for view, own in zip(views, each, strict=True))
         folds = np.argsort(np.argsort(answers[rows], kind="stable")) % _N_FOLDS
         for held_out in (folds == fold for fold in np.unique(folds)):
-            slopes, intercepts = _fit(inside[~held_out], answers[rows][~held_out], n_answers)
-            log_odds[rows[held_out]] = inside[held_out] @ slopes + intercepts
+            slopes, intercepts = _fit(x[~held_out], answers[rows][~held_out], n_answers)
+            log_odds[rows[held_out]] = x[held_out] @ slopes + intercepts
     return softmax(log_odds, axis=1)
 
 
-def _fit(x: np.ndarray, answers: np.ndarray, n_answers: int) -> tuple[np.ndarray, np.ndarray]:
-    """Slopes by answers, and intercepts."""
-    if not x.size:
-        return np.zeros((x.shape[1], n_answers)), np.zeros(n_answers)
-    padded = np.vstack([x, np.zeros((n_answers, x.shape[1]))])
-    weights = np.append(np.ones(len(x)), np.full(n_answers, _MADE_UP))
-    logit = LogisticRegression(C=_VARIANCE, max_iter=1000)
-    logit.fit(padded, np.append(answers, np.arange(n_answers)), weights)
-    n_baseline = n_answers - len(logit.coef_)  # two answers get one set of coefficients
-    return np.pad(logit.coef_.T, [(0, 0), (n_baseline, 0)]), np.pad(logit.intercept_, (n_baseline, 0))
+def _fit(x: sparse.csr_array, answers: np.ndarray, n_answers: int) -> tuple[np.ndarray, np.ndarray]:
+    """Slopes by answers, and intercepts. With two answers, the first one's are zero."""
+    slopes, intercepts = np.zeros((x.shape[1], n_answers), np.float32), np.zeros(n_answers)
+    if len(used := np.unique(x.indices)):
+        padded = sparse.vstack([x[:, used], sparse.csr_array((n_answers, len(used)))])
+        weights = np.append(np.ones(len(answers)), np.full(n_answers, _MADE_UP))
+        logit = LogisticRegression(C=_VARIANCE, max_iter=1000)
+        logit.fit(padded, np.append(answers, np.arange(n_answers)), weights)
+        n_fitted = len(logit.coef_)
+        slopes[used, -n_fitted:], intercepts[-n_fitted:] = logit.coef_.T, logit.intercept_
+    return slopes, intercepts

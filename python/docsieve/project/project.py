@@ -719,6 +719,7 @@ class Project:
         new: bool = False,
         contrast: drawing.Contrast = None,
         adjudicator: str | None = None,
+        question: str | None = None,
     ) -> pd.DataFrame:
         """Draw ``n`` documents, or ``n`` more, and return those still to answer by `add_labels`.
 
@@ -738,13 +739,15 @@ class Project:
         adjudicator : str, optional
             The coder whose answers count as true. Without one, those of the coders' majority do,
             or those of the only coder.
+        question : str, optional
+            A follow-up question, to draw mostly among the documents that are likely relevant.
 
         Returns
         -------
         pandas.DataFrame
             ``doc_id`` and ``text``, in random order.
         """
-        number = drawing.draw(self._subjects(), n, seed, new, contrast, adjudicator)
+        number = drawing.draw(self._subjects(), n, seed, new, contrast, adjudicator, question)
         return self.audit(number).unanswered()
 
     def audit(self, number: int | None = None) -> Audit:

@@ -19,7 +19,11 @@ ONES = np.ones(N)
 
 
 def as_outcome(weights=ONES, clusters=None):
-    return Cases(np.array([X, X]), np.array([0 * ONES, ONES]), ONES, weights, clusters)
+    return Cases(np.array([X, X]), np.array([0 * ONES, ONES]), weights, clusters)
+
+
+def with_rest(relevant, sizes=ONES):
+    return np.array([sizes[:, None] - relevant, relevant])
 
 
 def theirs(y, x, model, weights=ONES, clusters=None):
@@ -42,7 +46,7 @@ def assert_same(fit, reference):
 @pytest.mark.parametrize("weights", [ONES, WEIGHTS], ids=["unweighted", "weighted"])
 @pytest.mark.parametrize("clusters", [None, CLUSTERS], ids=["robust", "clustered"])
 def test_a_corpus_that_is_read_whole_gives_the_ordinary_fit(model, weights, clusters):
-    fit = regress(as_outcome(weights, clusters), np.tile(RELEVANT[:, None], 4), model)
+    fit = regress(as_outcome(weights, clusters), with_rest(np.tile(RELEVANT[:, None], 4)), model)
     assert_same(fit, theirs(RELEVANT, X, model, weights, clusters))
     assert fit.degrees == pytest.approx(N - 1 if clusters is None else 59)
 
@@ -53,7 +57,7 @@ def test_relevant_as_a_predictor(model):
     y = 1.0 * (y > 0) if model == "logit" else y
     x = np.array([np.c_[X, answer * ONES] for answer in (0, 1)])
     fit = regress(
-        Cases(x, np.array([y, y]), ONES, ONES, None), np.tile(RELEVANT[:, None], 4), model
+        Cases(x, np.array([y, y]), ONES, None), with_rest(np.tile(RELEVANT[:, None], 4)), model
     )
     assert_same(fit, theirs(y, np.c_[X, RELEVANT], model))
 
@@ -61,15 +65,17 @@ def test_relevant_as_a_predictor(model):
 def test_rows_that_stand_for_many_documents_give_the_same_fit():
     x, rows = np.unique(X, axis=0, return_inverse=True)
     sizes, ones = np.bincount(rows.ravel()), np.ones(len(x))
-    cases = Cases(np.array([x, x]), np.array([0 * ones, ones]), sizes, ones, None)
+    cases = Cases(np.array([x, x]), np.array([0 * ones, ones]), ones, None)
     relevant = np.tile(np.bincount(rows.ravel(), RELEVANT)[:, None], 4)
-    assert_same(regress(cases, relevant, "logit"), theirs(RELEVANT, X, "logit"))
+    assert_same(regress(cases, with_rest(relevant, sizes), "logit"), theirs(RELEVANT, X, "logit"))
 
 
 def test_draws_are_pooled_by_rubins_rules():
     random, m = np.random.default_rng(2), 8
     drawn = [np.where(np.arange(N) % 2, RELEVANT, random.random(N) < expit(ODDS)) for _ in range(m)]
-    found = regress(as_outcome(), np.column_stack([np.mean(drawn, axis=0), *drawn]), "linear")
+    found = regress(
+        as_outcome(), with_rest(np.column_stack([np.mean(drawn, axis=0), *drawn])), "linear"
+    )
     fits = [theirs(y, X, "linear") for y in drawn]
     estimates = np.array([fit.params for fit in fits])
     within = np.mean([fit.bse**2 for fit in fits], axis=0)
@@ -91,8 +97,8 @@ def test_draws_are_pooled_by_rubins_rules():
 def test_separation_gives_a_wide_interval_and_never_certainty(size, clusters):
     x = np.array([[1.0, 0], [1, 1]])
     y, sizes = np.array([[0.0, 0], [1, 1]]), np.array([2000, size])
-    cases = Cases(np.array([x, x]), y, sizes, np.ones(2), clusters)
-    found = regress(cases, np.tile([[100.0], [0]], 4), "logit").summary()
+    cases = Cases(np.array([x, x]), y, np.ones(2), clusters)
+    found = regress(cases, with_rest(np.tile([[100.0], [0]], 4), sizes), "logit").summary()
     assert 1.5 < found["se"][1] < 10
     assert abs(found["estimate"][1] / found["se"][1]) < 3
     most = stats.binomtest(0, size).proportion_ci().high

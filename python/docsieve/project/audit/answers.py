@@ -102,7 +102,9 @@ class Answered:
         values = np.array(list(map(self.values, wanted)))
         found = means(self.draws(own, [codes, *apart]), values, codes, n_groups, weights)
         n_answered = self.n_answered(codes, n_groups)
-        return [one if n else [UNKNOWN] * len(one) for one, n in zip(found, n_answered, strict=True)]
+        return [
+            one if n else [UNKNOWN] * len(one) for one, n in zip(found, n_answered, strict=True)
+        ]
 
     def n_answered(self, codes: np.ndarray, n_groups: int) -> np.ndarray:
         """For each group, the number of `usable` documents."""
@@ -174,7 +176,9 @@ def contrast_table(
     figures = answered.figures([answer], sides.terms(len(sample.ids)), sides.codes, 3, weights)
     difference = figures[FIRST][0] - figures[SECOND][0]
     n_answered = answered.n_answered(sides.codes, 3)
-    spelled = answer if answer == MEAN else answered.question.parse(pd.Series([answer]), "answer")[0]
+    spelled = (
+        answer if answer == MEAN else answered.question.parse(pd.Series([answer]), "answer")[0]
+    )
     row = {
         "first": sides.first,
         "second": sides.second,

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from docsieve.errors import InputError, counted, listing
+from docsieve.errors import InputError, check_choice, counted, listing
 from docsieve.messages import Message
 from docsieve.progress import Watcher, say, watched
-from docsieve.project.audit import estimates, findings
+from docsieve.project.audit import answers, estimates, findings
 from docsieve.project.audit import notes as audit_notes
 from docsieve.project.audit.bias import selection_bias
 from docsieve.project.audit.checks import Checks
 from docsieve.project.audit.groups import Breakdown, Sides, column_of, sides_of, weights_of
-from docsieve.project.audit.regression import Evaluated, Formula, regression_table
+from docsieve.project.audit.regression import Evaluated, Formula, question_in, regression_table
 from docsieve.project.audit.sample import AuditSample, best_sample
 from docsieve.project.labelling.queue import Queue
 from docsieve.project.state.subject import Subjects
@@ -71,6 +71,14 @@ class Audit:
         subjects = self._subjects()
         covered = [one for one in subjects if self.number in one.audits.numbers(one.number)]
         return Subjects(covered, subjects.every)
+
+    def _about(self, question: str | None) -> "Audit":
+        """This audit for the subject of a question alone."""
+        if question is None:
+            return self
+        subjects = self._subjects()
+        own = Subjects([subjects.asking(question)], subjects.every)
+        return Audit(lambda: own, self.number if self._is_named else None)
 
     def _checks(self) -> Checks:
         return Checks(self._subjects(), self.number)
@@ -383,6 +391,55 @@ class Audit:
             retrieval=retrieval,
         )
 
+    def answers(
+        self,
+        question: str,
+        by: Columns | None = None,
+        period: str | None = None,
+        *,
+        mean: bool = False,
+        date_order: str | None = None,
+        weights: str | None = None,
+    ) -> pd.DataFrame:
+        """Each answer's share among the relevant documents, those that nobody has read included.
+
+        The intervals allow for missed and wrongly retrieved documents, for how the training labels
+        were chosen, and for the coders' errors.
+
+        Parameters
+        ----------
+        question : str
+            One of `Project.add_question`.
+        by, period, date_order, weights
+            As in `prevalence`.
+        mean : bool
+            Give an ordered question's mean instead. Its answers count from 1, and "cannot tell"
+            is left out.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per ``group`` and ``answer``: the ``estimate``, ``se``, ``low`` and ``high``, and
+            the group's number of relevant documents with an answer, ``n_answered``. A group with
+            none has no estimate. "cannot tell" has a row if anyone said it.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.datasets.load("synthetic").to_pandas().head(600)
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none")
+        >>> project.add_question("levee", ["no", "yes"])
+        >>> read = news[news["doc_id"].isin(project.draw_audit(200)["doc_id"])]
+        >>> read = read.assign(levee=read["text"].str.contains("levee").where(read["label"]))
+        >>> _ = project.add_labels(read[["doc_id", "label", "levee"]], coder="ab")
+        >>> project.audit().answers("levee")["answer"].tolist()
+        ['no', 'yes']
+        """
+        own = self._about(question)
+        groups = own._breakdown(by, period, date_order)
+        asked = question, groups, own._weights(weights), mean
+        return own._result(lambda sample: answers.answers_table(sample, *asked), *groups.notes)
+
     def contrast(
         self,
         by: str,
@@ -394,6 +451,8 @@ class Audit:
         date_order: str | None = None,
         weights: str | None = None,
         interval: str = "model",
+        question: str | None = None,
+        answer: str | None = None,
     ) -> pd.DataFrame:
         """The share of relevant documents in one group less that in another, corrected.
 
@@ -407,6 +466,9 @@ class Audit:
             A date, to take the time from then on, less the time before.
         retrieval, date_order, weights, interval
             As in `prevalence`.
+        question, answer : str, optional
+            To compare this answer's share among the relevant documents instead, as in `answers`.
+            Without an ``answer``, an ordered question's mean.
 
         Returns
         -------
@@ -415,10 +477,19 @@ class Audit:
             ``n_first`` and ``n_second``; the difference ``as_retrieved``; and its ``estimate``,
             ``se``, ``low``, ``high`` and ``p_value``. ``blind_spot`` is the number of further
             relevant documents on the lower side that would erase it, and ``blind_spot_limit`` the
-            most for which the random sample alone leaves room.
+            most for which the random sample alone leaves room. For a question, the sizes count the
+            documents with an answer, and ``question`` and ``answer`` replace the columns on the
+            retrieval and the blind spot.
         """
-        sides = self._sides(by, first, second, at, date_order)
-        asked = sides, retrieval, self._weights(weights), interval
+        own = self._about(question)
+        sides, given = own._sides(by, first, second, at, date_order), own._weights(weights)
+        if question is not None:
+            check_choice("interval", interval, ["model"])
+            table_of = partial(answers.contrast_table, question=question, answer=answer)
+            return own._result(partial(table_of, sides=sides, weights=given), sides.note)
+        if answer is not None:
+            raise InputError("needs a question.", "Name it with {question=}.", argument="answer")
+        asked = sides, retrieval, given, interval
         return self._result(
             lambda sample: findings.contrast_table(sample, *asked), sides.note, retrieval=retrieval
         )
@@ -442,6 +513,8 @@ class Audit:
         formula : str
             Such as ``"relevant ~ year * post + party"`` or ``"likes ~ relevant + C(outlet)"``, of
             ``relevant`` and the metadata. Text columns are factors, and dates count in years.
+            With a question in place of ``relevant``, as in ``"I(stance == 'hostile') ~ party"``,
+            it is a regression on the relevant documents, less those of which coders cannot tell.
         model : {"logit", "linear"}, optional
             By default a logit for an outcome of 0 or 1, and else linear.
         cluster : str, optional
@@ -457,15 +530,15 @@ class Audit:
             ``attrs["degrees"]``, and the model in ``attrs["model"]``.
         """
         parsed = formula if isinstance(formula, Evaluated) else Formula.parse(formula)
-        fits = []
+        question, fits = question_in(parsed, self._subjects()), []
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
-            table = regression_table(sample, parsed, model, cluster, weights, date_order)
+            table = regression_table(sample, parsed, question, model, cluster, weights, date_order)
             own = ("covariance", "degrees", "model", "n")
             fits.append({name: table.attrs.pop(name) for name in own})
             return table
 
-        table = self._result(table_of)
+        table = self._about(question)._result(table_of)
         covariance = scipy.linalg.block_diag(*(fit["covariance"] for fit in fits))
         degrees = [one for fit in fits for one in fit["degrees"]]
         table.attrs |= fits[0] | {"covariance": covariance.tolist(), "degrees": degrees}
@@ -479,6 +552,7 @@ class Audit:
         *,
         date_order: str | None = None,
         documents: bool = False,
+        question: str | None = None,
     ) -> pd.DataFrame:
         """Draws of what is relevant, for a model of your own. Fit it to each, and pool the fits
         by Rubin's rules. A model of the ``estimate`` column would flatten an effect.
@@ -494,18 +568,27 @@ class Audit:
             As in `prevalence`.
         documents : bool
             Give a row for each document, and not for each group. So it is without ``by``.
+        question : str, optional
+            Draw the relevant documents' answers to this question too.
 
         Returns
         -------
         pandas.DataFrame
             For each ``draw`` and group, the ``by`` columns, ``n_documents``, ``n_relevant`` and
-            ``share``; or for each ``draw`` and ``doc_id``, whether it is ``relevant``.
+            ``share``; or for each ``draw`` and ``doc_id``, whether it is ``relevant``. With a
+            question, a document has its ``answer``, and a group has a row for each ``answer``, with
+            its number ``n`` and its ``share`` of ``n_relevant``.
         """
-        groups = self._breakdown(by, period, date_order)
-        table_of = partial(
-            findings.plausible_values, groups=groups, n_values=n, documents=documents or not by
-        )
-        return self._result(table_of, *groups.notes)
+        own = self._about(question)
+        groups = own._breakdown(by, period, date_order)
+        asked = groups, n, documents or not by
+
+        def table_of(sample: AuditSample) -> pd.DataFrame:
+            if question is None:
+                return findings.plausible_values(sample, *asked)
+            return answers.plausible_values(sample, *asked, question)
+
+        return own._result(table_of, *groups.notes)
 
 
 def _hidden(n_documents: int) -> Message:

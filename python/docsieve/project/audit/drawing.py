@@ -140,29 +140,40 @@ class _Order(NamedTuple):
     n: int
     seed: int
     contrast: Contrast
+    question: str | None
     random: np.random.Generator
 
 
 def draw(
-    subjects: Subjects, n: int, seed: int, new: bool, contrast: Contrast, adjudicator: str | None
+    subjects: Subjects,
+    n: int,
+    seed: int,
+    new: bool,
+    contrast: Contrast,
+    adjudicator: str | None,
+    question: str | None,
 ) -> int:
     """Start an audit or extend the latest one, and return its number."""
     store = subjects.first.audits
     adjudicator = subjects.first.log.known_as(adjudicator or "")
+    if question is not None:
+        subjects.asking(question)  # refuses before anything freezes
     drawn: Draw | None
     while True:  # until no one else has drawn in the meantime
         draws, numbers = store.draws(), audit_numbers(subjects)
         random = np.random.default_rng([seed, len(draws)])
         if new or not numbers:
             number = int(draws["audit"].max()) + 1 if len(draws) else 1
-            drawn = _start(subjects, _Order(number, check_size(n), seed, contrast, random))
+            drawn = _start(
+                subjects, _Order(number, check_size(n), seed, contrast, question, random)
+            )
         else:
             number, stored = numbers[-1], StoredAudit(subjects, numbers[-1])
             stored.check_open(adjudicator)
             last = draws[draws["audit"] == number].iloc[-1][["n", "seed"]].tolist()
             is_rerun = last == [n, seed] and any(len(one.unanswered) for one in stored.samples)
             only_names = n == 0 and adjudicator
-            order = _Order(number, n, seed, contrast, random)
+            order = _Order(number, n, seed, contrast, question, random)
             drawn = None if is_rerun or only_names else stored.extend(order)
         if drawn is None or store.save(drawn, len(draws)):
             if adjudicator:
@@ -182,7 +193,7 @@ def _start(subjects: Subjects, order: _Order) -> Draw:
     for doubt in advice(subjects, order.n)["doubts"]:
         say(doubt)
     plan, nobody = frame.design(order.n, order.random), np.zeros(len(documents.ids), bool)
-    plan = _for_contrast(plan, nobody, subjects, order)
+    plan = _for_finding(plan, nobody, subjects, order, _own(subjects, frame, plan))
     waves = np.ones(len(nobody), int)
     return _as_draw(subjects, order, plan, plan.draw(order.n), waves, _own(subjects, frame, plan))
 
@@ -240,7 +251,7 @@ class StoredAudit:
             say(_pooled(n_added))
         n_wanted = n - int(drawn[n_before:].sum())
         if n_wanted:
-            plan = _for_contrast(plan, drawn, self.subjects, order._replace(n=n_wanted))
+            plan = _for_finding(plan, drawn, self.subjects, order._replace(n=n_wanted), own)
             drawn = plan.draw(n_wanted, drawn)
         if (n_drawn := int(drawn.sum() - self.drawn.sum())) < n:
             cause = f"This audit had {counted(n_drawn, 'document')} left to draw."
@@ -257,7 +268,16 @@ def _pooled(n_added: int) -> Message:
     )
 
 
-def _for_contrast(plan: Design, drawn: np.ndarray, subjects: Subjects, order: _Order) -> Design:
+def _for_finding(
+    plan: Design,
+    drawn: np.ndarray,
+    subjects: Subjects,
+    order: _Order,
+    own: Mapping[int, pd.DataFrame],
+) -> Design:
+    if order.question is not None:
+        frame = own[subjects.asking(order.question).number]
+        plan = plan.for_question((frame["probability"] * (frame["strata"] != KNOWN)).to_numpy())
     if order.contrast is None:
         return plan
     documents = subjects.first.documents

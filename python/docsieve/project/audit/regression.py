@@ -11,8 +11,11 @@ from docsieve.corpus.categories import categories
 from docsieve.corpus.dates import holds_dates, read_dates
 from docsieve.errors import InputError, check_choice, counted, listing
 from docsieve.messages import Message
+from docsieve.project.audit.answers import Answered
 from docsieve.project.audit.groups import column_of, weights_of
 from docsieve.project.audit.sample import AuditSample
+from docsieve.project.state.questions import Question
+from docsieve.project.state.subject import Subjects
 from docsieve.stats.audit import terms
 from docsieve.stats.audit.draws import N_DRAWS
 from docsieve.stats.audit.measures import totals
@@ -64,7 +67,8 @@ class Evaluated(NamedTuple):
     variables : by id, the metadata that it uses, as numbers and factors.
     complete : for each of those documents, whether the formula has a value.
     names : the terms.
-    x, y : for the complete ones, the design matrix and the outcome if irrelevant, and if relevant.
+    x, y : for the complete ones, the design matrix and the outcome if irrelevant, and if relevant;
+        or with each of the named answers to the ``question``.
     """
 
     variables: pd.DataFrame
@@ -72,11 +76,24 @@ class Evaluated(NamedTuple):
     names: list[str]
     x: np.ndarray
     y: np.ndarray
+    question: str | None = None
+
+
+def question_in(formula: Formula | Evaluated, subjects: Subjects) -> str | None:
+    """The question that a formula is about, in place of ``relevant``."""
+    if isinstance(formula, Evaluated):
+        return formula.question
+    named = [name for name in [RELEVANT, *subjects.questions] if name in formula.variables]
+    if len(named) != 1:
+        either = '"relevant" or else one question' if subjects.questions else '"relevant"'
+        raise InputError(f'must use {either}, as in "relevant ~ party".', argument="formula")
+    return None if named == [RELEVANT] else named[0]
 
 
 def regression_table(
     sample: AuditSample,
     formula: Formula | Evaluated,
+    question: str | None,
     model: str | None,
     cluster: str | None,
     weights: str | None,
@@ -89,9 +106,12 @@ def regression_table(
     if isinstance(formula, Evaluated):
         variables, has_values = formula.variables, formula.complete
     else:
-        variables = _variables(sample, formula, date_order, notes)
+        variables = _variables(
+            sample, set(formula.variables) - {question or RELEVANT}, date_order, notes
+        )
         has_values = variables.notna().all(axis=1).to_numpy()
     sample.require_answers()
+    answered = None if question is None else Answered(sample, question)
     clusters = np.zeros(len(ids), int)
     if cluster is not None:
         clusters = categories(column_of(documents, ids, cluster, "cluster")).codes.astype(int)
@@ -105,7 +125,8 @@ def regression_table(
         kept = complete[has_values]
         names, x, y = formula.names, formula.x[:, kept], formula.y[:, kept]
     else:
-        names, x, y = _matrices(formula, variables[complete])
+        asked = answered.question if answered else None
+        names, x, y = _matrices(formula, variables[complete], asked)
     _check_matrices(names, x, y)
     is_binary = np.isin(y, (0, 1)).all()
     if model == "logit" and not is_binary:
@@ -120,29 +141,34 @@ def regression_table(
     own_terms += [] if cluster is None else [terms.clusters(clusters + 1)]
     own_terms += [] if given is None else [terms.trend(given)]
     n_fits = _N_FITS if len(first) <= _MANY_ROWS else _N_FITS_IF_LARGE
-    draws = sample.draws.given(own_terms, [rows], N_DRAWS if len(first) <= _FEW_ROWS else _N_FITS)
+    if answered:
+        each = answered.draws(own_terms, [rows])[: len(x)]
+        counts = np.array([totals(own, rows, len(first))[:, : n_fits + 1] for own in each])
+        notes += answered.notes()
+    else:
+        n_draws = N_DRAWS if len(first) <= _FEW_ROWS else _N_FITS
+        draws = sample.draws.given(own_terms, [rows], n_draws)
+        relevant = totals(draws, rows, len(first))[:, : n_fits + 1]
+        counts = np.array([np.bincount(codes)[:, None] - relevant, relevant])
     by_cluster = None if cluster is None else pd.factorize(clusters[complete][first])[0]
     if by_cluster is not None and by_cluster.max() < 1:
         raise InputError("needs two clusters or more.", argument="cluster")
-    cases = Cases(x[:, first], y[:, first], np.bincount(codes), weight[complete][first], by_cluster)
-    fit = regress(cases, totals(draws, rows, len(first))[:, : n_fits + 1], model)
+    cases = Cases(x[:, first], y[:, first], weight[complete][first], by_cluster)
+    fit, n = regress(cases, counts, model), round(counts[:, :, 0].sum())
     table = pd.DataFrame({"term": names, **fit.summary()})
-    table.attrs = {"notes": notes, "covariance": fit.covariance, "model": model, "n": len(codes)}
+    table.attrs = {"notes": notes, "covariance": fit.covariance, "model": model, "n": n}
     table.attrs["degrees"] = fit.degrees.tolist()
     return table
 
 
 def _variables(
-    sample: AuditSample, formula: Formula, date_order: str | None, notes: list[Message]
+    sample: AuditSample, names: set[str], date_order: str | None, notes: list[Message]
 ) -> pd.DataFrame:
     """By id, the metadata that the formula uses."""
-    if RELEVANT not in formula.variables:
-        raise InputError('must use "relevant", as in "relevant ~ party".', argument="formula")
     variables = pd.DataFrame(index=sample.ids)
-    for name in formula.variables:
-        if name != RELEVANT:
-            values = column_of(sample.subject.documents, sample.ids, name, "formula")
-            variables[name] = _variable(values, date_order, notes)
+    for name in sorted(names):
+        values = column_of(sample.subject.documents, sample.ids, name, "formula")
+        variables[name] = _variable(values, date_order, notes)
     return variables
 
 
@@ -159,23 +185,28 @@ def _variable(values: pd.Series, date_order: str | None, notes: list[Message]) -
 
 
 def _matrices(
-    formula: Formula, variables: pd.DataFrame
+    formula: Formula, variables: pd.DataFrame, question: Question | None
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The terms' names, and ``x`` and ``y`` with all documents irrelevant and with all relevant."""
+    """The terms' names, and ``x`` and ``y`` with all documents irrelevant and with all relevant,
+    or with each of a question's answers. As an outcome, an ordered one counts from 1."""
     if variables.index.empty:
         raise InputError("No document has a value for every variable of the formula.")
     for name, values in variables.items():
         is_factor = isinstance(values.dtype, pd.CategoricalDtype)
         plain = values.cat.remove_unused_categories() if is_factor else np.array(values.tolist())
         variables = variables.assign(**{str(name): plain})
-    both = [variables.assign(**{RELEVANT: answer}) for answer in (0.0, 1.0)]
-    outcome, design = formula.matrices(pd.concat(both, ignore_index=True))
-    if outcome.shape[1] > 2:
-        raise InputError("The outcome must be one column, of numbers or of two values.")
-    names = list(map(str, design.columns))
-    x = design.to_numpy(float).reshape(2, len(variables), -1)
-    y = outcome.to_numpy(float)[:, -1].reshape(2, -1)
-    return names, x, y
+    unknown = question.name if question else RELEVANT
+    answers = pd.Categorical(question.answers, question.answers) if question else np.arange(2.0)
+    stacked = pd.concat([variables] * len(answers), ignore_index=True)
+    outcome, design = formula.matrices(stacked.assign(**{unknown: answers.repeat(len(variables))}))
+    x = design.to_numpy(float).reshape(len(answers), len(variables), -1)
+    y = outcome.to_numpy(float).reshape(len(answers), len(variables), -1)
+    if y.shape[2] <= 2:
+        return list(map(str, design.columns)), x, y[:, :, -1]
+    if not (question and question.ordered and np.array_equal(y[:, 0], np.eye(len(answers)))):
+        example = f" One answer is I({unknown} == {answers[0]!r})." if question else ""
+        raise InputError(f"The outcome must be one column, of numbers or of two values.{example}")
+    return list(map(str, design.columns)), x, y.argmax(axis=2) + 1.0
 
 
 def _check_matrices(names: list[str], x: np.ndarray, y: np.ndarray) -> None:
@@ -213,7 +244,7 @@ def _terms(
         within = (np.bincount(c, column) / np.maximum(np.bincount(c), 1) for c in own)
         return not any(np.allclose(means[c], column) for means, c in zip(within, own, strict=True))
 
-    columns = list(filter(is_new, [*x[0].T, *((x[1] - x[0]).T * y[0])]))
+    columns = list(filter(is_new, [*x[0].T, *(np.hstack(x[1:] - x[0]).T * y[0])]))
     found = list(map(terms.groups, factors))
     if columns:
         values = np.tile(np.mean(columns, axis=1), (len(complete), 1))

@@ -228,6 +228,13 @@ class Subjects:
         """All their questions by name, which no two in a project share."""
         return {name: one for subject in self for name, one in subject.codebook.questions.items()}
 
+    def asking(self, question: object) -> Subject:
+        """The subject that has this question."""
+        own = (s for s in self if column_key(question) in map(column_key, s.codebook.questions))
+        subject = next(own, None) or max(self, key=lambda one: len(one.codebook.questions))
+        subject.question(question)
+        return subject
+
     def named(self, name: object) -> Subject:
         """The subject of this name, in any letter case."""
         for subject in self:

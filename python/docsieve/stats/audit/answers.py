@@ -120,7 +120,7 @@ def means(
 
 
 def _banded(predicted: np.ndarray, relevance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's band, by likeliest answer and confidence, and the band's log probabilities."""
+    """Each document's band, by likeliest answer and confidence, and its log probabilities."""
     confidence = predicted.max(axis=1)
     shares = np.arange(1, _N_BANDS) / _N_BANDS
     limits = np.quantile(confidence, shares, weights=relevance + 1e-9, method="inverted_cdf")

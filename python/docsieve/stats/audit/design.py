@@ -59,8 +59,7 @@ class Design(NamedTuple):
 
     def for_question(self, probability: np.ndarray) -> "Design":
         """Allocate mostly to the documents that are likely to be relevant."""
-        own = np.where(self.strata == KNOWN, 0, probability)
-        own /= max(own.sum(), 1e-12)
+        own = probability / max(probability.sum(), 1e-12)
         return self._replace(allocation=_USUAL_SHARE * self.allocation + (1 - _USUAL_SHARE) * own)
 
     def joined(self, later: "Design") -> "Design":

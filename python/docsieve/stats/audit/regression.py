@@ -75,7 +75,10 @@ def _fitter(
     """From the numbers of documents to coefficients and their sandwich covariance."""
     from sklearn.linear_model import LogisticRegression  # slow to import
 
-    y, weights = np.concatenate(cases.y), np.tile(cases.weights / cases.weights.mean(), len(cases.y))
+    y, weights = (
+        np.concatenate(cases.y),
+        np.tile(cases.weights / cases.weights.mean(), len(cases.y)),
+    )
     x, usual = np.concatenate(cases.x), expected * weights
     # In orthonormal columns, a predictor such as the year troubles no solver.
     back = np.linalg.inv(np.linalg.qr(x * np.sqrt(usual)[:, None], mode="r"))
@@ -88,7 +91,9 @@ def _fitter(
     logit = LogisticRegression(
         C=1e12, fit_intercept=False, solver="newton-cholesky", warm_start=True, tol=1e-7
     )
-    by_cluster = None if cases.clusters is None else _indicators(np.tile(cases.clusters, len(cases.y)))
+    by_cluster = (
+        None if cases.clusters is None else _indicators(np.tile(cases.clusters, len(cases.y)))
+    )
 
     def fit(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mass = counts * weights
