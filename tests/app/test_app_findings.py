@@ -35,9 +35,8 @@ def download(page, name):
 
 def assert_same_figures(downloaded, expected, names=("estimate", "low", "high")):
     assert set(downloaded["subject"]) == {"floods"}
-    assert downloaded[list(names)].to_numpy() == pytest.approx(
-        expected[list(names)].to_numpy(float)
-    )
+    given, wanted = (table[list(names)].to_numpy(float) for table in (downloaded, expected))
+    assert given == pytest.approx(wanted, nan_ok=True)
 
 
 def test_the_page_from_a_trend_to_a_planned_contrast(app, page, choose, project):
