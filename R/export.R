@@ -57,7 +57,7 @@ as.data.frame.docsieve_project <- function(x, ..., retrieval = "learner", explai
 }
 
 #' @rdname sieve_corpus
-#' @param path A CSV, XLSX or Parquet file; for the report, an HTML file.
+#' @param path A CSV, XLSX, Parquet or Stata (`.dta`) file; for the report, an HTML file.
 #' @export
 sieve_export <- function(project, path, retrieval = "learner", relevant_only = FALSE,
                          explain = FALSE) {
@@ -77,17 +77,67 @@ sieve_export_labels <- function(project, path) {
 
 #' @rdname sieve_corpus
 #' @param by Columns of the metadata, for each of which the report has the prevalence and a check of
-#'   selection bias.
+#'   selection bias. In a list, an entry may be several columns at once, as in
+#'   `list("outlet", c("party", "year"))`.
 #' @param period,date_order For those that hold dates, as in [sieve_prevalence()].
 #' @param contrast The arguments of [sieve_contrast()] as a list, for the methods paragraph.
+#' @param weights,interval As in [sieve_prevalence()].
+#' @param regression A formula of plain columns, such as `relevant ~ party * year`, or a list of the
+#'   `formula`, `model` and `cluster`. Python fits it, so that an archive can repeat it without R:
+#'   dates count in years, and a formula with functions is given as text, in Python's syntax.
+#' @param audit The number of the audit to report on. By default the latest.
 #' @export
 sieve_report <- function(project, path, by = NULL, retrieval = "learner", period = NULL,
-                         date_order = NULL, contrast = NULL) {
+                         date_order = NULL, contrast = NULL, weights = NULL, interval = "model",
+                         regression = NULL, audit = NULL) {
   python(
     "report", live_project(project), full_path(path, "path"),
-    by = by, retrieval = retrieval, period = period, date_order = date_order, contrast = contrast
+    by = by, retrieval = retrieval, period = period, date_order = date_order, contrast = contrast,
+    weights = weights, interval = interval, regression = as_regression(regression), audit = audit
   )
   invisible(project)
+}
+
+# Only the operators of a formula mean the same in both languages: in Python, I(x^2) is no square.
+as_regression <- function(regression) {
+  if (is.list(regression)) {
+    regression$formula <- as_regression(regression[["formula"]])
+    if (identical(regression[["model"]], "lm")) regression$model <- "linear"
+    regression$cluster <- column_name(regression[["cluster"]], "cluster")
+  }
+  if (!inherits(regression, "formula")) {
+    return(regression)
+  }
+  called <- setdiff(all.names(regression), c(all.vars(regression), "~", "+", "-", "*", ":", "("))
+  if (length(called)) {
+    abort(
+      "input", "`regression` takes a formula of plain columns, without ", toString(called), ". ",
+      "Add what it computes as a column, with sieve_set_metadata()."
+    )
+  }
+  deparse1(regression)
+}
+
+#' Write a result as a table
+#'
+#' @param result What [sieve_prevalence()], [sieve_contrast()], [sieve_regression()],
+#'   [sieve_estimate()] or their kin gave.
+#' @param path For Word (`.docx`) or LaTeX (`.tex`), the table is formatted, with a caption and what
+#'   it rests on. A CSV, XLSX, Parquet or Stata (`.dta`) file has the figures in full.
+#' @param about The subject in your own words.
+#' @return The result, invisibly.
+#' @examples
+#' news <- head(sieve_dataset("synthetic"), 600)
+#' project <- sieve_project(news, tempfile(), "flood*", encoder = "none")
+#' audit <- sieve_draw_audit(project, 150)
+#' sieve_add_labels(project, news[news$doc_id %in% audit$doc_id, ], coder = "ab")
+#'
+#' sieve_regression(project, relevant ~ outlet) |>
+#'   sieve_write_result(tempfile(fileext = ".docx"), about = "floods")
+#' @export
+sieve_write_result <- function(result, path, about = NULL) {
+  python("write_result", result_table(result, "result"), full_path(path, "path"), about = about)
+  invisible(result)
 }
 
 #' Write and check a replication archive
@@ -115,10 +165,12 @@ sieve_report <- function(project, path, by = NULL, retrieval = "learner", period
 #' sieve_replicate(path)
 #' @export
 sieve_archive <- function(project, path, by = NULL, retrieval = "learner", period = NULL,
-                          date_order = NULL, contrast = NULL, texts = TRUE, columns = NULL) {
+                          date_order = NULL, contrast = NULL, texts = TRUE, columns = NULL,
+                          weights = NULL, interval = "model", regression = NULL, audit = NULL) {
   in_project(
     project, "archive", full_path(path, "path"),
     by = by, retrieval = retrieval, period = period, date_order = date_order, contrast = contrast,
+    weights = weights, interval = interval, regression = as_regression(regression), audit = audit,
     texts = texts, columns = columns
   )
   invisible(project)
@@ -126,7 +178,9 @@ sieve_archive <- function(project, path, by = NULL, retrieval = "learner", perio
 
 #' @rdname sieve_archive
 #' @param out A folder for the recomputed tables and the report.
+#' @param figures Give each archived figure beside today's.
 #' @export
-sieve_replicate <- function(path, out = NULL) {
-  python("replicate", full_path(path, "path"), out = if (!is.null(out)) full_path(out, "out"))
+sieve_replicate <- function(path, out = NULL, figures = FALSE) {
+  out <- if (!is.null(out)) full_path(out, "out")
+  python("replicate", full_path(path, "path"), out = out, figures = figures)
 }

@@ -22,8 +22,8 @@
 #' * `sieve_contrast()`: the share in `first` less that in `second`, with a `p_value` too.
 #'   `blind_spot` is the number of further relevant documents on the lower side that would erase the
 #'   difference, and `blind_spot_limit` the most for which the random sample alone leaves room.
-#' * `sieve_sentence()`: a contrast in words for a paper, followed by whatever limits it, such as an
-#'   unfinished audit or an earlier meaning of the codebook.
+#' * `sieve_sentence()`: a contrast or a regression in words for a paper, followed by whose
+#'   judgement it rests on, and by whatever limits it, such as an unfinished audit.
 #' * `sieve_contrast_widths()`: the width to expect of a contrast's interval, after drawing each
 #'   number of documents as usual or for that contrast. Draw them with
 #'   `sieve_draw_audit(project, n, contrast = list(by = "outlet", first = "coast"))`.
@@ -66,11 +66,16 @@ sieve_contrast <- function(project, by, first = NULL, second = NULL, at = NULL,
 }
 
 #' @rdname sieve_prevalence
-#' @param contrast What `sieve_contrast()` gave.
+#' @param contrast What `sieve_contrast()` or [sieve_regression()] gave.
 #' @param about The subject in your own words.
 #' @export
 sieve_sentence <- function(contrast, about = NULL) {
-  python("reports.project.finding_text:sentence", contrast, about = about)
+  python("sentence", result_table(contrast, "contrast"), about = about)
+}
+
+result_table <- function(result, argument) {
+  check_class(result, c("data.frame", "docsieve_regression"), argument, "a call that gives results")
+  if (is.data.frame(result)) result else as.data.frame(result)
 }
 
 #' @rdname sieve_prevalence

@@ -15,7 +15,7 @@ formula_terms <- function(formula, columns) {
   }
   terms <- evaluating(stats::terms(formula))
   # A name such as `date` is also that of a function, which cannot stand alone as a variable.
-  alone <- as.character(Filter(is.name, as.list(attr(terms, "variables"))[-1]))
+  alone <- vapply(Filter(is.name, as.list(attr(terms, "variables"))[-1]), as.character, "")
   for (name in setdiff(alone, columns)) {
     found <- get0(name, environment(formula))
     if (is.null(found) || is.function(found)) {

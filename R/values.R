@@ -9,8 +9,7 @@ to_python <- function(x, argument = "") {
   }
   if (is.data.frame(x)) {
     columns <- unname(Map(column_to_python, x, names(x)))
-    # Other attributes stay in R: those of other packages may hold anything.
-    about <- list(names = as.list(as_utf8(names(x))), caveats = as.list(attr(x, "caveats", TRUE)))
+    about <- list(names = as.list(as_utf8(names(x))), attrs = result_attributes(x))
     return(c(stats::setNames(list(columns), frame_tag), about))
   }
   if (is.list(x)) {
@@ -25,6 +24,14 @@ to_python <- function(x, argument = "") {
   }
   x <- if (is.object(x) || is.character(x)) as_utf8(as.character(x), what) else as.vector(x)
   if (length(x) == 1) x else as.list(x)
+}
+
+# What a result says of itself. Other attributes stay in R: those of other packages may be anything.
+result_attributes <- function(x) {
+  own <- attributes(x)[intersect(c("caveats", "subject", "model", "n"), names(attributes(x)))]
+  own <- Filter(function(one) is.vector(one) && is.atomic(one) && length(one) && !anyNA(one), own)
+  own$caveats <- if (!is.null(own$caveats)) as.list(own$caveats)
+  own
 }
 
 column_to_python <- function(x, name) {

@@ -14,10 +14,14 @@ sieve_archive(
   date_order = NULL,
   contrast = NULL,
   texts = TRUE,
-  columns = NULL
+  columns = NULL,
+  weights = NULL,
+  interval = "model",
+  regression = NULL,
+  audit = NULL
 )
 
-sieve_replicate(path, out = NULL)
+sieve_replicate(path, out = NULL, figures = FALSE)
 }
 \arguments{
 \item{project}{A project from \code{\link[=sieve_project]{sieve_project()}}.}
@@ -25,7 +29,8 @@ sieve_replicate(path, out = NULL)
 \item{path}{A zip file. \code{sieve_replicate()} also takes the folder that it was unzipped to.}
 
 \item{by}{Columns of the metadata, for each of which the report has the prevalence and a check of
-selection bias.}
+selection bias. In a list, an entry may be several columns at once, as in
+\code{list("outlet", c("party", "year"))}.}
 
 \item{retrieval}{The name of a retrieval that \code{\link[=sieve_retrieve]{sieve_retrieve()}} froze.}
 
@@ -40,7 +45,17 @@ in \code{NAME-key.csv} beside the archive, which is for you alone.}
 \item{columns}{Without texts, the metadata to keep besides what the figures use. \code{"doc_id"} keeps
 the ids, and \code{"coder"} the coders' names.}
 
+\item{weights, interval}{As in \code{\link[=sieve_prevalence]{sieve_prevalence()}}.}
+
+\item{regression}{A formula of plain columns, such as \code{relevant ~ party * year}, or a list of the
+\code{formula}, \code{model} and \code{cluster}. Python fits it, so that an archive can repeat it without R:
+dates count in years, and a formula with functions is given as text, in Python's syntax.}
+
+\item{audit}{The number of the audit to report on. By default the latest.}
+
 \item{out}{A folder for the recomputed tables and the report.}
+
+\item{figures}{Give each archived figure beside today's.}
 }
 \value{
 \code{sieve_archive()} gives the project, invisibly. \code{sieve_replicate()} verifies the

@@ -29,7 +29,11 @@ sieve_report(
   retrieval = "learner",
   period = NULL,
   date_order = NULL,
-  contrast = NULL
+  contrast = NULL,
+  weights = NULL,
+  interval = "model",
+  regression = NULL,
+  audit = NULL
 )
 }
 \arguments{
@@ -44,14 +48,23 @@ sieve_report(
 
 \item{explain}{Add the columns of \code{\link[=sieve_explain]{sieve_explain()}}, for the learner as that retrieval froze it.}
 
-\item{path}{A CSV, XLSX or Parquet file; for the report, an HTML file.}
+\item{path}{A CSV, XLSX, Parquet or Stata (\code{.dta}) file; for the report, an HTML file.}
 
 \item{by}{Columns of the metadata, for each of which the report has the prevalence and a check of
-selection bias.}
+selection bias. In a list, an entry may be several columns at once, as in
+\code{list("outlet", c("party", "year"))}.}
 
 \item{period, date_order}{For those that hold dates, as in \code{\link[=sieve_prevalence]{sieve_prevalence()}}.}
 
 \item{contrast}{The arguments of \code{\link[=sieve_contrast]{sieve_contrast()}} as a list, for the methods paragraph.}
+
+\item{weights, interval}{As in \code{\link[=sieve_prevalence]{sieve_prevalence()}}.}
+
+\item{regression}{A formula of plain columns, such as \code{relevant ~ party * year}, or a list of the
+\code{formula}, \code{model} and \code{cluster}. Python fits it, so that an archive can repeat it without R:
+dates count in years, and a formula with functions is given as text, in Python's syntax.}
+
+\item{audit}{The number of the audit to report on. By default the latest.}
 }
 \value{
 \code{sieve_corpus()} gives a quanteda corpus, with the metadata and scores as docvars.

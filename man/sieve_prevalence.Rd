@@ -74,7 +74,7 @@ that suits their range is chosen if none is given.}
 
 \item{at}{A date, to contrast the time from then on with the time before.}
 
-\item{contrast}{What \code{sieve_contrast()} gave.}
+\item{contrast}{What \code{sieve_contrast()} or \code{\link[=sieve_regression]{sieve_regression()}} gave.}
 
 \item{about}{The subject in your own words.}
 
@@ -91,8 +91,8 @@ group \code{NA}. Several \code{by} columns also come one by one.
 \item \code{sieve_contrast()}: the share in \code{first} less that in \code{second}, with a \code{p_value} too.
 \code{blind_spot} is the number of further relevant documents on the lower side that would erase the
 difference, and \code{blind_spot_limit} the most for which the random sample alone leaves room.
-\item \code{sieve_sentence()}: a contrast in words for a paper, followed by whatever limits it, such as an
-unfinished audit or an earlier meaning of the codebook.
+\item \code{sieve_sentence()}: a contrast or a regression in words for a paper, followed by whose
+judgement it rests on, and by whatever limits it, such as an unfinished audit.
 \item \code{sieve_contrast_widths()}: the width to expect of a contrast's interval, after drawing each
 number of documents as usual or for that contrast. Draw them with
 \code{sieve_draw_audit(project, n, contrast = list(by = "outlet", first = "coast"))}.

@@ -9,10 +9,10 @@ corpus <- withr::with_seed(1, {
     x, party, truth, town = sample(letters, n, TRUE), w = sample(1:3, n, TRUE),
     likes = 2 * truth + x + rnorm(n), day = as.Date("2001-01-01") + sample(700, n, TRUE),
     rank = ordered(sample(3, n, TRUE)), gap = replace(x, 1:30, NA),
-    rare = 1:n %in% which(!truth)[1:25]
+    rare = 1:n %in% which(!truth)[1:25], `my share` = runif(n), check.names = FALSE
   )
 })
-whole <- transform(corpus, relevant = as.numeric(truth))
+whole <- cbind(corpus, relevant = as.numeric(corpus$truth))
 project <- suppressMessages(sieve_project(corpus, tempfile(), "flood", encoder = "none"))
 read <- function(batch) data.frame(batch["doc_id"], label = grepl("flood", batch$text))
 suppressMessages({
@@ -32,7 +32,8 @@ expect_like <- function(fit, truth) {
 test_that("R's formulas give glm's terms and coefficients", {
   after <- as.Date("2001-09-11")
   formulas <- c(
-    relevant ~ 1, relevant ~ party * x, relevant ~ 0 + party + poly(x, 2),
+    relevant ~ 1, relevant ~ `my share`, relevant ~ party * x,
+    relevant ~ 0 + party + poly(x, 2),
     relevant ~ rank + scale(gap) + I(day >= after), relevant ~ day + C(droplevels(party), sum),
     factor(relevant) ~ is.na(gap) + relevel(party, "left"),
     relevant ~ factor(party, c("left", "right")), I(likes > 1) ~ relevant + x
@@ -46,7 +47,7 @@ test_that("relevant is a predictor in a linear model", {
   for (formula in c(likes ~ relevant * x + party, likes ~ factor(relevant))) {
     expect_like(regress(formula), stats::lm(formula, whole))
   }
-  others <- likes ~ . - party - truth - town - day - rank - gap - rare
+  others <- likes ~ . - party - truth - town - day - rank - gap - rare - `my share`
   expect_like(regress(others), stats::lm(likes ~ relevant + x + w, whole))
   expect_like(regress(relevant ~ x, model = "lm"), stats::lm(relevant ~ x, whole))
 })

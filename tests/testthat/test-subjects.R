@@ -36,6 +36,12 @@ test_that("one audit scores each subject, and is kept", {
   expect_output(print(first), "sieve_reread_batch()", fixed = TRUE)
   expect_draws(ggplot2::autoplot(sieve_recall_curve(first)))
   expect_draws(ggplot2::autoplot(sieve_estimate(first)))
+  fit <- sieve_regression(first, relevant ~ 1, subject = "farming")
+  shares <- sieve_prevalence(first)
+  own <- shares[shares$subject == "farming", ]
+  expect_lt(abs(stats::plogis(coef(fit)) - own$estimate), own$se)
+  expect_draws(ggplot2::autoplot(shares))
+  expect_input_error(sieve_regression(project, relevant ~ 1), "one of floods, farming")
   wide <- sieve_retrieve(project[["farming"]], recall = 0.7)
   expect_gte(mean(wide$relevant[news$topics == "farming"]), 0.7)
   table <- as.data.frame(project)

@@ -27,7 +27,7 @@ def from_r(value: Any) -> Any:
     if isinstance(value, dict) and TAG in value:
         columns = {place: _column_from_r(**column) for place, column in enumerate(value[TAG])}
         table = pd.DataFrame(columns).set_axis(value["names"], axis=1)
-        table.attrs = {"caveats": value["caveats"]} if value.get("caveats") else {}
+        table.attrs = dict(value["attrs"])
         return table
     if isinstance(value, dict):
         return {name: from_r(item) for name, item in value.items()}
