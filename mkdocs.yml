@@ -90,6 +90,7 @@ nav:
       - manual/readers.md
       - manual/checking.md
       - manual/subjects.md
+      - manual/questions.md
       - manual/large-corpora.md
       - manual/comparing.md
       - manual/app.md

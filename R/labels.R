@@ -45,7 +45,8 @@ as_batch <- function(batch, project, coder = "") {
 #'   `coder`; or a vector of labels named by id. A label is `TRUE`, `FALSE` or `"unsure"`, or 1, 0,
 #'   yes, no and the like. `NA` leaves a document as it was. If a row cannot be read, nothing is
 #'   stored. For [several subjects][sieve_subjects], give a data frame with a column for each, or
-#'   a list named by id of those that apply.
+#'   a list named by id of those that apply. The answers to a [question][sieve_add_question] go in
+#'   a column of its name.
 #' @param answered_by `"people"`, to vouch for labels that come in bulk. A `"model"`'s answers are
 #'   refused: they go to [sieve_add_predictions()].
 #' @param note For the rows that have none of their own.
@@ -103,14 +104,14 @@ sieve_write_sheet <- function(batch, path, coder = "", project = NULL) {
   if (!is.data.frame(batch) || !all(c("doc_id", "text") %in% names(batch))) {
     abort("input", "`batch` must have doc_id and text, as from sieve_next_batch().")
   }
-  shown <- batch[intersect(c("doc_id", "text", "subject"), names(batch))]
+  shown <- batch[intersect(c("doc_id", "text", "subject", "questions"), names(batch))]
   path <- full_path(path, "path")
   coder <- if (identical(coder, "")) attr(batch, "coder") %||% "" else coder
   sheet <- if (is.null(project)) attr(batch, "sheet") else in_project(project, "_sheet_layout")
   invisible(python(
     "project.labelling.sheets:write_sheet", shown, path,
     coder = coder, subjects = as.list(sheet$subjects), stamp = sheet$stamp %||% "",
-    awaited = sheet$awaited
+    awaited = sheet$awaited, questions = if (length(sheet$questions)) sheet$questions
   ))
 }
 

@@ -26,7 +26,8 @@ sieve_settle(
 \code{coder}; or a vector of labels named by id. A label is \code{TRUE}, \code{FALSE} or \code{"unsure"}, or 1, 0,
 yes, no and the like. \code{NA} leaves a document as it was. If a row cannot be read, nothing is
 stored. For \link[=sieve_subjects]{several subjects}, give a data frame with a column for each, or
-a list named by id of those that apply.}
+a list named by id of those that apply. The answers to a \link[=sieve_add_question]{question} go in
+a column of its name.}
 
 \item{coder}{Who settles.}
 

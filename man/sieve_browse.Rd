@@ -33,8 +33,8 @@ sieve_correct(
 
 \item{query}{Keywords or a query, as in \code{\link[=sieve_keywords]{sieve_keywords()}}.}
 
-\item{where}{A list named by metadata column: a value, several values, or a range such as
-\code{"2001..2005"}.}
+\item{where}{A list named by metadata column: a value, several values, a range such as
+\code{"2001..2005"}, or limits such as \code{c(">2002-03-20", "<=2003")}.}
 
 \item{min_score, max_score}{Bounds on the learner's probability.}
 
@@ -56,7 +56,8 @@ doubted first).}
 \code{coder}; or a vector of labels named by id. A label is \code{TRUE}, \code{FALSE} or \code{"unsure"}, or 1, 0,
 yes, no and the like. \code{NA} leaves a document as it was. If a row cannot be read, nothing is
 stored. For \link[=sieve_subjects]{several subjects}, give a data frame with a column for each, or
-a list named by id of those that apply.}
+a list named by id of those that apply. The answers to a \link[=sieve_add_question]{question} go in
+a column of its name.}
 
 \item{note}{For the rows that have none of their own.}
 

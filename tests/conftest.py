@@ -135,9 +135,11 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A tab, which must end without a traceback, a script error or a request to another host."""
+    """A tab in the browser of a coder called "me". It must end without a traceback, a script
+    error or a request to another host."""
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         context.set_default_timeout(180_000)
+        context.add_cookies([{"name": "docsieve-coder", "value": "me", "url": "http://127.0.0.1"}])
         tab, errors, hosts = context.new_page(), [], set()
         tab.on("pageerror", lambda error: errors.append(error))
         tab.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))

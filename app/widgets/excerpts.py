@@ -14,12 +14,13 @@ from widgets.text import guarded
 PER_PAGE = 8
 
 
-def component(name: str, html: str) -> Any:
-    """Register the script of this name, and its styles if any, on top of ``highlights``."""
+def component(name: str, html: str, *after: str) -> Any:
+    """Register the script of this name with any that come ``after`` it, and their styles if any,
+    on top of ``highlights``."""
     folder = Path(__file__).parent
 
     def joined(suffix: str) -> str:
-        files = (folder / f"{part}.{suffix}" for part in ("highlights", name))
+        files = (folder / f"{part}.{suffix}" for part in ("highlights", name, *after))
         return "\n".join(file.read_text("utf-8") for file in files if file.exists())
 
     return st.components.v2.component(name, html=html, css=joined("css"), js=joined("js"))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import streamlit as st
 
@@ -20,19 +21,26 @@ from widgets.text import notice
 from workbench.bench import Bench, open_bench
 
 LABELS: dict[str, bool | str] = {"relevant": True, "irrelevant": False, "unsure": "unsure"}
+_COOKIE = "docsieve-coder"
+_NO_NAME = (
+    "First type your name or initials under “Your name”, and press Enter. Your labels are stored "
+    "under it, and this browser will remember it."
+)
 
 _desk = excerpts.component(
-    "desk", Path(excerpts.__file__).with_name("desk.html").read_text("utf-8")
+    "desk", Path(excerpts.__file__).with_name("desk.html").read_text("utf-8"), "desk-in-app"
 )
 
 
 def coder_name() -> str:
-    """The name in the page's address."""
-    return st.query_params.get("coder", "").strip()
+    """The name in the page's address, or else the one last used in this browser."""
+    known = st.session_state.get("known-coder") or unquote(st.context.cookies.get(_COOKIE, ""))
+    st.session_state["known-coder"] = name = st.query_params.get("coder", known).strip()
+    return name
 
 
 def current_desk(bench: Bench, task: str) -> Desk:
-    """The desk of the coder whose name is in the page's address."""
+    """The desk of the coder who has this browser."""
     return bench.desk(task, coder_name())
 
 
@@ -41,7 +49,7 @@ def next_document(
 ) -> tuple[View, Job | None]:
     """The document to show, or the job that is looking for one."""
     view = desk.view()
-    if view.doc_id is not None or desk.exhausted:
+    if view.doc_id is not None or desk.exhausted or not desk.coder:
         return view, None
     job = bench.start((desk, "refill"), description, refill, desk.n_refills)
     if not job.wait():
@@ -61,20 +69,14 @@ def _receive(key: str) -> None:
     try:
         folder, subject, task, coder = sent["desk"]
         desk = open_bench(Path(folder)).of(subject).desk(task, coder)
-        if sent["answer"] == "undo":
+        if sent.get("undo"):
             desk.undo(sent["ticket"], sent["doc_id"])
         else:
-            desk.answer(sent["ticket"], sent["doc_id"], _answers(sent), sent["note"])
+            labels = {subject: LABELS[label] for subject, label in sent["labels"].items()}
+            desk.answer(sent["ticket"], sent["doc_id"], labels, sent["note"], sent["answers"])
     except DocsieveError as error:
         problem = f"That was not saved. {worded(error.message, AppSyntax())}"
     st.session_state["received"] = {"received": sent["ticket"], "problem": problem}
-
-
-def _answers(sent: dict[str, Any]) -> dict[str, bool | str]:
-    """By subject, for those that were on screen: one added since has not been answered."""
-    if sent["answer"] == "ticked":
-        return {name: name in sent["ticked"] for name in sent["subjects"]}
-    return dict.fromkeys(sent["subjects"], LABELS[sent["answer"]])
 
 
 def show_desk(
@@ -88,6 +90,8 @@ def show_desk(
     expecting: bool = False,
 ) -> None:
     """The buttons and the document. The page redraws itself while ``working`` or ``expecting``."""
+    if not desk.coder:  # two people without names would overwrite each other
+        view, when_empty = View(None, "", None), _NO_NAME
     words, share = working.progress() if working else (when_empty, None)
     empty = view.doc_id is None
     pieces = [words] if empty else highlight(view.text, query)
@@ -96,7 +100,9 @@ def show_desk(
     data: dict[str, Any] = {
         "desk": [str(bench.project.folder), bench.subject, desk.task, desk.coder],
         "subjects": bench.project.subjects(),
+        "cookie": _COOKIE,
         "doc_id": view.doc_id,
+        **view.form.for_desk(),
         "parts": around_passages(pieces, view.passages),
         "deciding": view.text[slice(*view.passages[0])] if view.passages else None,
         "about": "" if empty else " · ".join(filter(None, about)),
@@ -115,16 +121,15 @@ def beside_desk(bench: Bench, show_progress: Callable[[], None]) -> None:
     """The coder's name, the codebook and the progress."""
     name_field()
     empty = "The codebook is empty. Write it under Codebook, and it shows here."
-    notice(instructions(bench.project) or empty, "codebook")
+    asked = [f"Question: {one.as_text()}" for one in bench.project._subjects().questions.values()]
+    notice([*instructions(bench.project), *asked] or empty, "codebook")
     show_progress()
 
 
 def name_field() -> None:
     """Where a coder gives their name."""
     st.session_state["coder"] = coder_name()
-    st.text_input(
-        "Your name", key="coder", placeholder="Needed if several people label", on_change=_rename
-    )
+    st.text_input("Your name", key="coder", placeholder="Or your initials", on_change=_rename)
     if st.session_state.pop("renamed", False):
         st.rerun()  # the whole page, since the links in the menu carry the name
 

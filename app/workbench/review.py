@@ -6,7 +6,7 @@ from typing import cast
 import streamlit as st
 
 from docsieve.project.labelling.desk import ReviewDesk
-from widgets.text import guarded
+from widgets.text import guarded, notice
 from workbench.bench import Bench
 from workbench.labelling import beside_desk, coder_name, next_document, show_desk
 from workbench.subjects import subject_title
@@ -30,15 +30,22 @@ def show(bench: Bench) -> None:
 def _desk(bench: Bench) -> None:
     desk = cast(ReviewDesk, bench.desk("review", coder_name()))
     view, working = next_document(bench, desk, "Looking for doubtful labels", desk.refill)
+    n_left = desk.n_left()
+    n_all = sum(n_left.values())
     left, right = st.columns([7, 3], gap="medium")
     with left:
-        empty = "No such label is left to check."
+        empty = "No label is left to check."
+        if desk.reason and n_all:
+            empty = (
+                f"No label is left under “{_REASONS[desk.reason]}”. {n_all:,} of other kinds can "
+                "be checked: press “Show all”."
+            )
         show_desk(bench, desk, view, when_empty=empty, query=bench.query(), working=working)
     with right:
-        beside_desk(bench, partial(_choice, desk))
+        beside_desk(bench, partial(_choice, desk, n_left))
 
 
-def _choice(desk: ReviewDesk) -> None:
+def _choice(desk: ReviewDesk, n_left: dict[str, int]) -> None:
     st.session_state["reason"] = _REASONS[desk.reason]
     reasons = {words: reason for reason, words in _REASONS.items()}
     st.selectbox(
@@ -48,6 +55,11 @@ def _choice(desk: ReviewDesk) -> None:
         on_change=lambda: setattr(desk, "reason", reasons[st.session_state["reason"]]),
         filter_mode=None,
     )
+    if desk.reason:
+        st.button("Show all", on_click=setattr, args=[desk, "reason", None])
+    counts = (f"{_REASONS[reason].lower()}: {n:,}" for reason, n in n_left.items() if n)
+    if total := sum(n_left.values()):
+        notice(f"{total:,} left to check ({'; '.join(counts)}).")
     st.caption(
         "The learner is often the one that is wrong. Go by the codebook, and stop once you have "
         "confirmed ten or so in a row."

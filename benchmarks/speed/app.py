@@ -141,7 +141,7 @@ def measure(
         tab.wait_for_function(DRAWN, arg=["/overview", EXPLORER["Overview"]])
         times = tour(tab, EXPLORER)
         address = partial("{}/{}?{}".format, url)
-        tab.goto(address("label", urlencode({"study": project.folder})))
+        tab.goto(address("label", urlencode({"study": project.folder, "coder": "ab"})))
         times["Next document"] = label(tab, truth, N_LABELS)
         project.draw_audit(sized(N_AUDIT + 1, 20))
         visit(tab, "Audit", "/audit", 0)

@@ -25,7 +25,7 @@ from docsieve.cli.readers import ask, predictions, readers
 from docsieve.cli.report import archive, replicate, report
 from docsieve.cli.results import results
 from docsieve.cli.retrieve import retrieve
-from docsieve.cli.subjects import codebook, revise, subjects
+from docsieve.cli.subjects import codebook, questions, revise, subjects
 from docsieve.cli.syntax import ShellSyntax
 from docsieve.cli.transfer import transfer
 from docsieve.errors import DocsieveError
@@ -56,6 +56,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         add,
         metadata,
         subjects,
+        questions,
         revise,
         codebook,
         browse,

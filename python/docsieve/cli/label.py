@@ -1,7 +1,7 @@
 """``docsieve label``: at the terminal, or on sheets."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,8 +16,12 @@ from docsieve.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from docsieve.project.labelling.forms import Form
+    from docsieve.project.state.questions import Question
+
 _BATCH = 25
 _KEYS = {"y": True, "n": False, "u": "unsure"}
+_BACK, _QUIT = " back", " quit"  # no answer starts with a space
 _ON_SHEET = {
     False: "Fill in the label column of {} with yes, no or unsure.",
     True: "In {}, put an x under each subject that applies, or else under none; ? is unsure.",
@@ -59,7 +63,11 @@ def label(
         raise InputError(
             "Give one of --sheet, --import and --undo, and one of --audit, --settle and --review."
         )
+    from docsieve.project.labelling.forms import form_of
+    from docsieve.project.labelling.review import review as review_queue
+
     project = open_project(folder, subject)
+    seen: list[str] = []
     store = project.correct if review else project.settle if settle else project.add_labels
     store = partial(store, coder=coder, id=id, label=label)
 
@@ -67,7 +75,7 @@ def label(
         if settle:
             return project.disagreements()
         if review:
-            return project.review(size or _BATCH, wait=wait)
+            return review_queue(project._subjects(), size or _BATCH, None, wait, last=seen)
         if reread:
             return project.audit().reread_batch(size, coder=coder, alone=alone)
         if audit and sheet:
@@ -89,13 +97,24 @@ def label(
             "label", folder, "--import", sheet, *["--settle"] * settle, *["--review"] * review
         )
         how = _ON_SHEET[len(project.subjects()) > 1 and not settle]
+        questions = project._subjects().questions.values()
+        if "questions" in documents:
+            how = "In {}, answer the questions that each row names."
+        elif questions:
+            how += " Where a document is relevant, answer its questions too."
         typer.echo(f"{how.format(sheet)} Then: {back}")
+        for question in questions:
+            typer.echo(harmless(f'{question.as_text()} Or "cannot tell".'))
     else:
         from docsieve.reports.tables import instructions
 
         typer.echo(harmless("\n".join(instructions(project))))
         withdraw = partial(project.undo, coder)
-        while len(documents := batch()) and _ask(documents, project.subjects(), store, withdraw):
+        while len(documents := batch()) and not (review and set(documents["doc_id"]) <= set(seen)):
+            form = partial(form_of, project._subjects(), coder, documents)
+            if not _ask(documents, project.subjects(), form, store, withdraw):
+                break
+            seen += documents["doc_id"].tolist()
             if not (audit or reread or settle or review):
                 typer.secho(harmless(project.stop_signal(wait=wait).message), bold=True)
     typer.echo(project.describe())
@@ -104,10 +123,12 @@ def label(
 def _ask(
     batch: "pd.DataFrame",
     subjects: list[str],
+    form_of: Callable[["pd.Series"], "Form"],
     store: Callable[..., int],
     undo: Callable[[], object],
 ) -> bool:
     """Label a batch, storing each answer at once. False if the coder quits."""
+    from docsieve.project.labelling.forms import filled_in
     from docsieve.project.labelling.review import in_a_line
 
     place = 0
@@ -119,11 +140,11 @@ def _ask(
         typer.echo(harmless(row["text"]))
         if "reason" in row:
             typer.secho(harmless(in_a_line(row)), italic=True)
-        answer, note = _prompt([row["subject"]] if about else subjects)
+        answer, answers, note = _fill_in(form_of(row), [row["subject"]] if about else subjects)
         if answer == "q":
             return False
         if answer != "b":
-            store({row["doc_id"]: answer}, note=note)
+            store(filled_in(row["doc_id"], answer, answers), note=note, id="doc_id", label="label")
             place += 1
         elif place:
             undo()
@@ -135,26 +156,64 @@ def _ask(
     return True
 
 
-def _prompt(subjects: list[str]) -> tuple[Any, str]:
-    """The answers by subject, or ``b`` or ``q``; and the note."""
+def _fill_in(form: "Form", subjects: list[str]) -> tuple[Any, dict[str, str], str]:
+    """The labels by subject, or ``b`` or ``q``; the answers to questions; and the note."""
+    while True:
+        labels, note = _prompt(subjects, form.subjects) if form.subjects else ({}, "")
+        if labels in ("b", "q"):
+            return labels, {}, ""
+        questions, given = form.to_ask(labels), list[str]()
+        while len(given) < len(questions):
+            answer = _choose(questions[len(given)])
+            if answer == _QUIT or (answer == _BACK and not given and not form.subjects):
+                return "q" if answer == _QUIT else "b", {}, ""
+            if answer == _BACK and not given:
+                break
+            given = given[:-1] if answer == _BACK else [*given, answer]
+        else:
+            return labels, {one.name: own for one, own in zip(questions, given, strict=True)}, note
+
+
+def _typed(prompt: str) -> str:
+    try:
+        return input(harmless(f"{prompt}, b back, q quit: ")).strip()
+    except (EOFError, KeyboardInterrupt):
+        return "q"
+
+
+def _choose(question: "Question") -> str:
+    """One of its answers, by key or in words; or `_BACK` or `_QUIT`."""
+    keys = question.keys.items()
+    choices = ", ".join(
+        f"{key} {answer}" if key not in ("", answer) else answer for answer, key in keys
+    )
+    known = {answer.casefold(): answer for answer in question.choices}
+    known |= {key: answer for answer, key in keys if key} | {"b": _BACK, "q": _QUIT}
+    typer.secho(harmless(f"{question.name}. {question.description}".strip()), italic=True)
+    typed = ""
+    while typed not in known:
+        typed = _typed(choices).casefold()
+    return known[typed]
+
+
+def _prompt(subjects: list[str], asked: Sequence[str]) -> tuple[Any, str]:
+    """The labels of the subjects that are ``asked``, or ``b`` or ``q``; and the note.
+
+    A subject has the same number whichever are asked.
+    """
     several = len(subjects) > 1
-    numbers = {str(number): name for number, name in enumerate(subjects, 1)}
+    numbers = {str(number): name for number, name in enumerate(subjects, 1) if name in asked}
     ticks = ", ".join(f"{number} {name}" for number, name in numbers.items())
     choices = f"{ticks} (as in 1,2), n none" if several else "y relevant, n not"
     while True:
-        try:
-            typed = input(
-                f"{harmless(choices)}, u unsure (a note may follow), b back, q quit: "
-            ).strip()
-        except (EOFError, KeyboardInterrupt):
-            return "q", ""
-        if several and (found := re.fullmatch(r"(\d+(?:[ ,]+\d+)*),?(?: +(.*))?", typed)):
-            ticked = re.findall(r"\d+", found[1])
+        typed = _typed(f"{choices}, u unsure (a note may follow)")
+        if several and (found := re.fullmatch(r"(\d+(?:[ ,]+\d+)*),?(u)?(?: +(.*))?", typed)):
+            ticked, rest = re.findall(r"\d+", found[1]), "unsure" if found[2] else False
             if set(ticked) <= set(numbers):
-                return {name: number in ticked for number, name in numbers.items()}, found[2] or ""
+                return {name: n in ticked or rest for n, name in numbers.items()}, found[3] or ""
         key, _, note = typed.partition(" ")
         key = {"yes": "y", "no": "n", "none": "n"}.get(key.lower(), key.lower())
         if key in ("b", "q"):
             return key, ""
         if key in _KEYS and not (several and key == "y"):
-            return dict.fromkeys(subjects, _KEYS[key]), note
+            return dict.fromkeys(asked, _KEYS[key]), note

@@ -1,4 +1,4 @@
-"""``docsieve subjects``, ``revise`` and ``codebook``."""
+"""``docsieve subjects``, ``questions``, ``revise`` and ``codebook``."""
 
 from typing import Annotated
 
@@ -41,6 +41,30 @@ def subjects(
     print_table(subjects_table(project))
 
 
+def questions(
+    folder: Folder,
+    subject: Subject = None,
+    add: Annotated[
+        str | None, Option(metavar="NAME", help="Add a question of this name, or word it anew.")
+    ] = None,
+    answers: Annotated[str | None, Option(help="Its answers, with commas between them.")] = None,
+    ordered: Annotated[bool | None, Option(help="Whether they run from low to high.")] = None,
+    description: Annotated[str | None, Option(help="The question as coders see it.")] = None,
+) -> None:
+    """List the follow-up questions that are asked of relevant documents, or add one."""
+    from docsieve.project.labelling.follow_ups import questions_table
+
+    project = open_project(folder, subject)
+    if add is not None:
+        project.add_question(add, answers, ordered=ordered, description=description)
+    elif (answers, ordered, description) != (None, None, None):
+        raise InputError("Nothing was changed.", "Name the question with {add=}.")
+    if len(listed := questions_table(project._subjects())):
+        print_table(listed)
+    else:
+        typer.echo("There is no question yet. Add one with --add and --answers.")
+
+
 def revise(
     folder: Folder,
     subject: Subject = None,
@@ -81,6 +105,7 @@ def codebook(folder: Folder, subject: Subject = None) -> None:
     from docsieve.reports.tables import codebook_table, instructions
 
     project = open_project(folder, subject)
-    typer.echo(harmless("\n\n".join(instructions(project))) or "The codebook is empty.")
+    asked = [f"Question: {one.as_text()}" for one in project._subjects().questions.values()]
+    typer.echo(harmless("\n\n".join([*instructions(project), *asked])) or "The codebook is empty.")
     history = codebook_table(project.codebook())
-    print_table(history.drop(columns=["Rules", "Examples"]))
+    print_table(history.drop(columns=["Rules", "Examples", "Questions"], errors="ignore"))

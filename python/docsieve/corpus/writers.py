@@ -1,13 +1,14 @@
 """Tables to CSV, XLSX, Parquet and Stata, such that a spreadsheet runs no text as a formula."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow.parquet as pq
 from python_calamine import CalamineError
+from xlsxwriter.utility import xl_range_abs
 
 from docsieve.corpus.replacing import replacing
 from docsieve.corpus.stata import stata_columns, write_stata
@@ -100,10 +101,12 @@ def write_table(
     *,
     for_excel: bool = False,
     is_earlier: Callable[[Path], bool] | None = None,
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> Path:
     """Write by the file's ending. ``for_excel`` gives a CSV the mark that Excel needs for UTF-8.
 
     Unless ``is_earlier`` is given, it goes only over figures, or a table with the same columns.
+    In XLSX, the columns with ``choices`` get a drop-down list.
     """
 
     def is_alike(file: Path) -> bool:
@@ -116,7 +119,7 @@ def write_table(
         if suffix == ".csv":
             draft.write_text(to_csv(table), "utf-8-sig" if for_excel else "utf-8", newline="")
         elif suffix == ".xlsx":
-            draft.write_bytes(_to_xlsx(table))
+            draft.write_bytes(_to_xlsx(table, choices or {}))
         elif suffix == ".dta":
             write_stata(table, draft)
         else:
@@ -124,7 +127,7 @@ def write_table(
     return path
 
 
-def _to_xlsx(table: pd.DataFrame) -> bytes:
+def _to_xlsx(table: pd.DataFrame, choices: Mapping[str, Sequence[str]]) -> bytes:
     if len(table) > _XLSX_ROWS:
         raise InputError(f"XLSX holds at most {_XLSX_ROWS:,} rows. Write CSV or Parquet instead.")
     columns = {}
@@ -154,7 +157,22 @@ def _to_xlsx(table: pd.DataFrame) -> bytes:
         wrapped = writer.book.add_format({"text_wrap": True, "valign": "top"})
         for place, name in enumerate(columns):
             sheet.set_column(place, place, 100 if name == "text" else 14, wrapped)
+        if choices and len(table):
+            places = {list(columns).index(name): own for name, own in choices.items()}
+            _add_drop_downs(writer.book, sheet, len(table), places)
     return buffer.getvalue()
+
+
+def _add_drop_downs(book: Any, sheet: Any, n_rows: int, choices: dict[int, Sequence[str]]) -> None:
+    """The lists are on a hidden sheet. In the rule itself they could hold no comma, and only 255
+    characters."""
+    lists = book.add_worksheet("choices")
+    lists.add_write_handler(str, _write_text)
+    lists.hide()
+    for row, (place, own) in enumerate(choices.items()):
+        lists.write_row(row, 0, own)
+        cells = f"=choices!{xl_range_abs(row, 0, row, len(own) - 1)}"
+        sheet.data_validation(1, place, n_rows, place, {"validate": "list", "source": cells})
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:

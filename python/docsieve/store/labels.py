@@ -30,7 +30,8 @@ _INSERT_ANSWER = f"""
 _ANSWERS = f"""
     SELECT
         subject, doc_id, question, answer, coder, kind, rereading, audit, action, time, codebook,
-        {MEANING.format(table="answers")} AS meaning
+        {MEANING.format(table="answers")} AS meaning,
+        action IN (SELECT action FROM labels) AS has_label
     FROM answers JOIN actions USING (action)
     WHERE action NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
         AND subject IN (SELECT value FROM json_each(:subjects))
@@ -111,13 +112,16 @@ class LabelLog:
                 connection.executemany(statement, rows.to_dict("records"))
 
     def answers(self, subjects: Sequence[int], *, replaced: bool = False) -> pd.DataFrame:
-        """The answers to questions that were not withdrawn, in order.
+        """The answers to questions that were not withdrawn, in order, and whether the action that
+        brought each ``has_label``.
 
         One is ``replaced`` by a later answer in the same reading, or by a later label in it that
         is not relevant.
         """
         answers = self.study.select(_ANSWERS, {"subjects": json.dumps(subjects)})
-        answers = answers.astype({"doc_id": "string", "answer": "string", "audit": "Int64"})
+        answers = answers.astype(
+            {"doc_id": "string", "answer": "string", "audit": "Int64", "has_label": bool}
+        )
         if replaced or answers.empty:
             return answers
         labels = _with_whose(self.given(subjects, answers["doc_id"].unique()))

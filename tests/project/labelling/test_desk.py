@@ -54,6 +54,45 @@ def test_a_training_batch_keeps_its_strategy_through_a_spell_at_the_audit(projec
     assert project.labels()["shown_by"].tolist() == ["most-likely"]
 
 
+def test_undo_takes_back_what_the_desk_names_and_no_later_correction(project):
+    desk = project.desk("train", "ab")
+    desk.refill()
+    desk.answer("one", doc_id := desk.view().doc_id, True)
+    project.desk("review", "ab").answer("two", doc_id, False)
+    assert desk.view().previous["label"] == "relevant"
+    desk.undo("three", doc_id)
+    assert project.labels()[["label", "kind"]].to_numpy().tolist() == [[False, "settle"]]
+
+
+def test_the_audit_asks_only_the_subjects_that_a_document_was_drawn_for(small, tmp_path):
+    corpus = ds.Corpus.from_pandas(small.to_pandas().head(12)[["doc_id", "text"]])
+    project = ds.Project.create(tmp_path, corpus, "flood*", encoder="none")
+    project.add_labels(dict.fromkeys(corpus.ids[:6], False), "ab")
+    project.add_subject("votes", "election")
+    project.draw_audit(20)
+    desk, asked = project.desk("audit", "ab"), {}
+    for ticket in range(12):
+        view = desk.view()
+        asked[view.doc_id] = view.form.subjects
+        desk.answer(str(ticket), view.doc_id, dict.fromkeys(view.form.subjects, True))
+    assert [asked[one] for one in corpus.ids] == [["votes"]] * 6 + [["main", "votes"]] * 6
+    assert project["main"].labels()["label"].tolist() == [False] * 6 + [True] * 6
+
+
+def test_review_brings_an_unsure_from_browse_at_once_and_its_own_last(project):
+    first, second, browsed = project.documents()["doc_id"][:3]
+    project.add_labels({first: False, second: False}, "ab")
+    project.correct({browsed: "unsure"}, "ab")
+    desk, shown = project.desk("review", "ab"), []
+    assert (desk.n_left()["unsure"], desk.n_left()["doubtful"]) == (1, 2)
+    for ticket, label in enumerate(["unsure", False, False, True]):
+        desk.refill()
+        shown.append(desk.view().doc_id)
+        desk.answer(str(ticket), shown[-1], label)
+    assert shown == [browsed, first, second, browsed]
+    assert sum(desk.n_left().values()) == 0
+
+
 def test_one_key_cannot_undo_an_import(project):
     ids = project.documents()["doc_id"][:3]
     project.add_labels(dict.fromkeys(ids, True))

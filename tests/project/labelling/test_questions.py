@@ -1,10 +1,15 @@
 """Follow-up questions: defining them, and storing their answers."""
 
+import io
+import sys
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 import docsieve as ds
+from docsieve.cli import main
 from docsieve.errors import InputError
 from docsieve.project.state.questions import CANNOT_TELL, Question
 
@@ -197,3 +202,82 @@ def test_earlier_documents_are_asked_after_the_check_and_are_no_reading(audited,
     archived = ds.Project.open(project.archive(tmp_path / "a.zip", texts=False))
     assert archived.labels()["stance"].equals(project.labels()["stance"])
     assert archived.codebook()["questions"].equals(project.codebook()["questions"])
+
+
+def test_open_questions_come_to_the_desk_and_on_a_sheet_without_a_label(audited, tmp_path):
+    project, truth = audited
+    project.add_labels(truth[project.audit().reread_batch(coder="ana")["doc_id"]], "ana")
+    standing, desk = project._subjects().standing(), project.desk("audit", "ab")
+    view = desk.view()
+    assert (view.form.subjects, [one.name for one in view.form.to_ask({})]) == ([], ["stance"])
+    desk.answer("one", view.doc_id, {}, answers={"stance": "neutral"})
+    assert desk.view().previous == {"doc_id": view.doc_id, "label": "neutral", "note": ""}
+    desk.undo("two", view.doc_id)
+    assert desk.view().doc_id == view.doc_id
+
+    sheet = pd.read_csv(project.write_sheet(project.audit_batch(coder="cd"), tmp_path / "s.csv"))
+    assert list(sheet) == ["doc_id", "text", "questions", "stance", "coder", "key"]
+    sheet.assign(stance="Hostile").to_csv(tmp_path / "s.csv", index=False)
+    assert project.add_labels(tmp_path / "s.csv") == len(sheet) == len(answers(project))
+    assert desk.view().doc_id is None
+    assert project._subjects().standing().equals(standing)
+
+
+def test_a_newcomer_checks_before_being_told_what_is_relevant(tmp_path):
+    project = start(tmp_path / "study", keywords="migration")
+    project.add_labels(dict.fromkeys(project.draw_audit(20)["doc_id"], True), "ab")
+    while len(batch := project.audit().reread_batch(coder="ab")):
+        project.add_labels(dict.fromkeys(batch["doc_id"], True), "ab")
+    project.add_question("stance", STANCES)
+    assert "questions" in project.audit().next_batch(coder="ab")
+    assert "rereading" in project.audit().next_batch(coder="cd").attrs
+
+
+def test_a_sheet_has_a_drop_down_for_each_question(project, tmp_path):
+    frames = ["cost, or gain", "=1+1", *(f"a long name of frame {n}" for n in range(20))]
+    project.add_question("frame", frames)
+    path = project.write_sheet(project.next_batch(3), tmp_path / "s.xlsx", coder="ab")
+    book = openpyxl.load_workbook(path)
+    sheet = book.active
+    assert [cell.value for cell in sheet[1]][2:6] == ["label", "stance", "frame", "note"]
+    lists = {
+        str(rule.sqref): [cell.value for cell in book["choices"][rule.formula1.split("!")[1]][0]]
+        for rule in sheet.data_validations.dataValidation
+    }
+    assert lists == {"D2:D4": [*STANCES, CANNOT_TELL], "E2:E4": [*frames, CANNOT_TELL]}
+    assert {cell.data_type for cell in book["choices"][2]} == {"s"}
+    sheet["C2"], sheet["D2"], sheet["E2"], sheet["C3"] = "yes", "neutral", frames[0], "no"
+    book.save(path)
+    assert project.add_labels(path) == 2
+    assert project.labels()["frame"].fillna("").tolist() == [frames[0], ""]
+
+
+@pytest.mark.parametrize(
+    ("given", "keys"), [(STANCES, "123u"), (["0", "5"], "05u"), (["-1", "0", "1"], "acdu")]
+)
+def test_no_key_is_a_number_that_stands_for_another(given, keys):
+    assert "".join(Question("q", given, True, "").keys.values()) == keys
+
+
+def test_the_shell_adds_a_question_and_asks_what_is_open(tmp_path, monkeypatch, capsys):
+    def shell(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["docsieve", arguments[0], str(folder), *arguments[1:]])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed.replace(" ", "\n")))
+        with pytest.raises(SystemExit, match="0"):
+            main()
+        return capsys.readouterr().out
+
+    project = start(folder := tmp_path / "study", keywords="migration")
+    assert "no question" in shell("questions")
+    shell("questions", "--add", "stance", "--answers", ",".join(STANCES), "--ordered")
+    asked = shell("label", "--coder", "ab", typed="y b y x 3 y Hostile b y u n y q")
+    assert "1 hostile, 2 neutral, 3 favourable, u cannot tell" in asked
+    assert project.labels()["stance"].fillna("").tolist() == ["favourable", CANNOT_TELL, ""]
+
+    project.add_labels(dict.fromkeys(project.documents()["doc_id"], False), "cd")
+    before = project.labels()
+    project.add_subject("story", "story")
+    project.add_subject("farms", "farm")
+    assert "2 story, 3 farms (as in" in shell("label", "--coder", "ab", typed="2u q")
+    assert project["main"].labels().equals(before)
+    assert [project[name].labels()["label"][0] for name in ("story", "farms")] == [True, "unsure"]

@@ -74,7 +74,7 @@ def read_submission(
     others = table.drop(columns=list(asked.values()))
     may_label = [label, *subjects.names.values(), NONE]
     if asked and all(find_optional_column(table, column_key(one)) is None for one in may_label):
-        by_subject, answer_columns = pd.DataFrame(index=table.index), []
+        by_subject, answer_columns = pd.DataFrame(index=table.index), list[Any]()
     else:
         by_subject, answer_columns = _by_subject(others, source, subjects, label, is_log)
     by_subject = by_subject.reindex(columns=list(subjects.names)).astype(object)

@@ -87,13 +87,14 @@ class Coding:
             answers = follow_ups.not_yet_here(answers, self._subjects)
         else:
             merging.check_whose(entries, given.source, named, given.is_sheet)
-        attested = answered_by is not None or self._plainly_by_people(entries)
+        stored = pd.concat(rows[["doc_id", "coder", "rereading"]] for rows in (entries, answers))
+        attested = answered_by is not None or self._plainly_by_people(stored)
         self._log.append(entries, answers, attested=attested)
         notes += merging.replacements(entries, given.is_sheet)
         for note in [*notes, *follow_ups.left_open(entries, self._subjects)]:
             say(note)
         if not attested:
-            say(unattested(entries["doc_id"].nunique()))
+            say(unattested(stored["doc_id"].nunique()))
         others = entries["coder"][entries["coder"].str.casefold() != coder.casefold()]
         if named and len(others):
             cause = f"Stored under the names in the column coder: {listing(others.unique())}."

@@ -20,6 +20,12 @@ def read_as_relevant(subject: Subject) -> pd.Index:
     return votes.index[(votes["label"] == 1) | in_dispute]
 
 
+def answered(subject: Subject, question: str) -> pd.Index:
+    """The documents that have an answer to it, under the codebook's present meaning."""
+    answers = subject.answers(question)
+    return pd.Index(answers.loc[answers["meaning"] == subject.codebook.meaning_since, "doc_id"])
+
+
 def open_questions(subjects: Subjects) -> pd.Series:
     """By id, the names of the questions that nobody has answered for a relevant document.
 
@@ -31,12 +37,25 @@ def open_questions(subjects: Subjects) -> pd.Series:
         codebook = subject.codebook
         relevant = read_as_relevant(subject) if codebook.questions else pd.Index([])
         for name in codebook.questions:
-            answers = subject.answers(name)
-            answered = answers.loc[answers["meaning"] == codebook.meaning_since, "doc_id"]
-            for doc_id in relevant[~relevant.isin(answered)]:
+            for doc_id in relevant[~relevant.isin(answered(subject, name))]:
                 names.setdefault(doc_id, []).append(name)
     due = pd.Series(names, dtype=object)
     return due.iloc[lottery(due.index, f"questions {subjects.first.settings.seed}").argsort()]
+
+
+def questions_table(subjects: Subjects) -> pd.DataFrame:
+    """Each question in words, with the numbers of relevant documents answered and open."""
+
+    def table_of(subject: Subject) -> pd.DataFrame:
+        relevant, rows = read_as_relevant(subject), []
+        for name, question in subject.codebook.questions.items():
+            n_answered = int(relevant.isin(answered(subject, name)).sum())
+            counts = n_answered, len(relevant) - n_answered
+            rows.append((name, question.listed, question.description, *counts))
+        columns = ["Question", "Answers", "Wording", "Answered", "Open"]
+        return pd.DataFrame(rows, columns=columns).astype({"Answered": int, "Open": int})
+
+    return subjects.stacked(table_of).rename(columns={"subject": "Subject"})
 
 
 def without_new_readings(entries: pd.DataFrame, subjects: Subjects, source: str) -> pd.DataFrame:

@@ -1,9 +1,12 @@
 """The training labels that deserve a second look."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError, check_choice
+from docsieve.project.labelling.coding import CHOSEN
 from docsieve.project.retrieval.retrievals import can_learn
 from docsieve.project.state.labels import disputed, in_words, tally
 from docsieve.project.state.subject import Subject, Subjects
@@ -11,8 +14,13 @@ from docsieve.project.state.subject import Subject, Subjects
 REASONS = ("codebook", "disputed", "unsure", "note", "doubtful")  # in the order of the queue
 
 
-def review(subjects: Subjects, n: int | None, reason: str | None, wait: bool) -> pd.DataFrame:
-    """The first ``n`` of the queue, or of those in it for this reason."""
+def review(
+    subjects: Subjects, n: int | None, reason: str | None, wait: bool, last: Sequence[str] = ()
+) -> pd.DataFrame:
+    """The first ``n`` of the queue, or of those in it for this reason.
+
+    The documents that come ``last`` do so in that order, and only when there are no others.
+    """
     if reason is not None:
         check_choice("reason", reason, REASONS)
     if n is not None and n < 1:
@@ -20,6 +28,8 @@ def review(subjects: Subjects, n: int | None, reason: str | None, wait: bool) ->
     subject = subjects.only()
     queue = _queue(subject, wait)
     queue = queue[queue["reason"] == reason] if reason else queue
+    put_off = pd.Index(last).drop_duplicates(keep="last").intersection(queue.index, sort=False)
+    queue = queue.drop(put_off) if len(put_off) < len(queue) else queue.loc[put_off]
     queue = queue.iloc[: n and int(n)]
     return subject.documents.show(queue.index).join(queue, on="doc_id")
 
@@ -38,25 +48,38 @@ def in_a_line(row: pd.Series) -> str:
     return f"{line}. Note: {row['note']}" if row["note"] else line
 
 
-def _queue(subject: Subject, wait: bool) -> pd.DataFrame:
-    """Every label that is not final, with its reason. Audits have their own rereading."""
+def n_to_review(subject: Subject) -> dict[str, int]:
+    """For each reason, the number of labels in the queue. It needs no learner."""
+    places = _labels(subject)["place"]
+    return {reason: int((places == place).sum()) for place, reason in enumerate(REASONS)}
+
+
+def _labels(subject: Subject) -> pd.DataFrame:
+    """Each label with its reason's ``place``, or -1 if it is final. Audits have their own check."""
     standing = subject.standing()
     standing = standing[~standing["doc_id"].isin(subject.audited())]
     votes, noted = tally(standing), standing[standing["note"] != ""]
     queue = pd.DataFrame({"label": in_words(votes["label"])})
     queue["labelled_by"] = standing.groupby("doc_id")["coder"].unique().map(", ".join)
     queue["note"] = noted.groupby("doc_id")["note"].agg("; ".join)
-    queue["doubt"] = _doubts(subject, wait)
 
     meanings = standing.groupby("doc_id", sort=False)["meaning"].first()
     earlier = meanings < subject.codebook.meaning_since
-    unsure, is_open = votes["label"].isna(), ~votes["settled"]
+    is_open = ~votes["settled"]
+    was_chosen = queue.index.isin(standing.loc[standing["shown_by"] == CHOSEN, "doc_id"])
+    unsure = votes["label"].isna() & (is_open | was_chosen)
     in_dispute = queue.index.isin(disputed(standing))
-    reasons = [earlier, in_dispute, unsure & is_open, queue["note"].notna() & is_open, is_open]
-    queue["place"] = np.select(reasons, range(len(REASONS)), -1)
+    reasons = [earlier, in_dispute, unsure, queue["note"].notna() & is_open, is_open]
+    return queue.assign(place=np.select(reasons, range(len(REASONS)), -1), vote=votes["label"])
+
+
+def _queue(subject: Subject, wait: bool) -> pd.DataFrame:
+    """Every label that is not final, with its reason, the most urgent first."""
+    queue = _labels(subject)
+    queue["doubt"] = _doubts(subject, wait)
     queue["urgency"] = queue["doubt"].fillna(0)
-    if earlier.any():
-        queue.loc[earlier, "urgency"] = _likeness_to_change(subject, votes["label"], wait)
+    if (earlier := queue["place"] == REASONS.index("codebook")).any():
+        queue.loc[earlier, "urgency"] = _likeness_to_change(subject, queue["vote"], wait)
 
     queue = queue[queue["place"] >= 0]
     queue = queue.sort_values(["place", "urgency"], ascending=[True, False], kind="stable")

@@ -5,6 +5,7 @@ codebook, and the rereading that the row was asked in, which is 0 for a first re
 """
 
 import hashlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,7 @@ def layout(subjects: Subjects) -> dict[str, Any]:
         "subjects": list(subjects.names.values()) if len(subjects.every) > 1 else [],
         "stamp": "v" + ".".join(str(subject.codebook.version) for subject in subjects.every),
         "awaited": subjects.first.log.open_rereadings(),
+        "questions": {name: question.choices for name, question in subjects.questions.items()},
     }
 
 
@@ -48,31 +50,38 @@ def write_sheet(
     subjects: Any = (),
     stamp: str = "",
     awaited: pd.DataFrame | None = None,
+    questions: Mapping[str, Sequence[str]] | None = None,
 ) -> Path:
     """Write a coding sheet, never over a file that may hold someone's labels.
 
     Several ``subjects`` get a column each, unless each row is about one, as a disagreement is.
+    So do the ``questions``, with a list of their answers. A batch that is asked only its open
+    questions has nothing else to fill in.
     """
     if Path(path).expanduser().exists():
         raise InputError(
             f"{path} exists, and may hold labels.", "Name a new file, or delete it first."
         )
     sheet, to_fill = batch[["doc_id", "text"]].copy(), ["label"]
-    names = as_names(subjects)
-    if len(names) == 1:
+    names, questions = as_names(subjects), questions or {}
+    if only_questions := "questions" in batch and bool(questions):
+        sheet["questions"] = batch["questions"]
+        asked = set(batch["questions"].str.split(", ").explode())
+        questions = {name: choices for name, choices in questions.items() if name in asked}
+    elif len(names) == 1:
         sheet["subject"] = names[0]
     elif names and "subject" in batch:
         sheet["subject"] = batch["subject"]
     elif names:
         to_fill = [*names, NONE]
-    sheet[[*to_fill, "note"]] = ""
+    sheet[[*questions] if only_questions else [*to_fill, *questions, "note"]] = ""
     sheet["coder"] = coder or batch.attrs.get("coder", "")
     sheet["key"] = sheet_keys(sheet["doc_id"]) + stamp
-    if awaited is not None:
+    if awaited is not None and not only_questions:
         asked_of = (batch.attrs.get("coder") or coder).strip().casefold()
         if asked_of:
             awaited = awaited.loc[[name.casefold() in (asked_of, "") for name in awaited["coder"]]]
         numbers = dict(zip(awaited["doc_id"], awaited["rereading"], strict=True))
         rereading = batch.attrs.get("rereading")
         sheet["key"] += [f"r{rereading or int(numbers.get(i, 0))}" for i in sheet["doc_id"]]
-    return write_table(sheet, path, for_excel=True)
+    return write_table(sheet, path, for_excel=True, choices=questions)

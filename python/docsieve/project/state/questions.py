@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -16,6 +17,7 @@ _ALSO = {
     **dict.fromkeys(["?", "unsure", "can'ttell", "can\u2019ttell", "canttell"], CANNOT_TELL),
     **dict.fromkeys(["", ".", "-", "na", "n/a", "#n/a", "nan", "null"]),
 }
+_LETTERS = "acdefghijkloprstvwxz"  # the others have a use at the desk
 _AS_WORD = {"true": "yes", "false": "no"}
 
 
@@ -39,10 +41,24 @@ class Question(NamedTuple):
         """What a coder chooses from."""
         return [*self.answers, CANNOT_TELL]
 
+    @property
+    def keys(self) -> dict[str, str]:
+        """Each choice's key, as far as those last. No number stands for another number."""
+        if all(re.fullmatch("[0-9]", answer) for answer in self.answers):
+            keys = "".join(self.answers)
+        else:
+            has_numbers = any(_key(answer).lstrip("-").isdigit() for answer in self.answers)
+            keys = _LETTERS if has_numbers else "123456789" + _LETTERS
+        return dict(zip(self.answers, chain(keys, repeat("")), strict=False)) | {CANNOT_TELL: "u"}
+
+    @property
+    def listed(self) -> str:
+        """Its answers in a line, which shows whether they are ordered."""
+        return (" < " if self.ordered else " / ").join(self.answers)
+
     def as_text(self) -> str:
         """All of it, for a coder or a reader of the codebook."""
-        answers = (" < " if self.ordered else " / ").join(self.answers)
-        return f"{self.name} ({answers}){self.description and ': '}{self.description}"
+        return f"{self.name} ({self.listed}){self.description and ': '}{self.description}"
 
     def parse(self, values: pd.Series, source: str) -> pd.Series:
         """Answers as they are spelled in `choices`, and missing where a cell is empty.

@@ -1,0 +1,92 @@
+"""What a coder is asked about one document, at the desk or in the shell."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from docsieve.project.audit.sample import AuditSample
+from docsieve.project.labelling.follow_ups import answered
+from docsieve.project.state.labels import in_overlap
+from docsieve.project.state.questions import Question
+from docsieve.project.state.subject import Subjects
+
+
+class Form(NamedTuple):
+    """The ``subjects`` that need a label, and each subject's ``questions``.
+
+    A subject's questions are asked if it is called relevant, or if it needs no label.
+    """
+
+    subjects: Sequence[str] = ()
+    questions: Mapping[str, Sequence[Question]] = {}
+
+    def to_ask(self, labels: Mapping[str, Any]) -> list[Question]:
+        """The questions that follow these labels by subject."""
+        asked = (own for name, own in self.questions.items() if labels.get(name, True) is True)
+        return [question for own in asked for question in own]
+
+    def for_desk(self) -> dict[str, Any]:
+        """The ``open`` subjects and the ``questions``, as the desk's script takes them."""
+        questions = [
+            {
+                "subject": subject,
+                "name": one.name,
+                "description": one.description,
+                "choices": list(one.keys.items()),
+            }
+            for subject, own in self.questions.items()
+            for one in own
+        ]
+        return {"open": list(self.subjects), "questions": questions}
+
+
+def first_form(subjects: Subjects, coder: str, doc_id: str) -> Form:
+    """For a first reading: the subjects that are open, so that no earlier label is overwritten."""
+    names = open_subjects(subjects, coder, [doc_id])[doc_id] or list(subjects.names.values())
+    return Form(names, {name: subjects.named(name).codebook.latest.questions for name in names})
+
+
+def form_of(subjects: Subjects, coder: str, batch: pd.DataFrame, row: pd.Series) -> Form:
+    """For a row of any batch. A final label is followed only by questions that lack an answer."""
+    if "questions" in row:
+        asked = row["questions"].split(", ")
+        own = {one.name: one.codebook.latest.questions for one in subjects}
+        return Form([], {name: [q for q in own[name] if q.name in asked] for name in own})
+    chosen = [subjects.named(row["subject"])] if "subject" in row else list(subjects)
+    is_final = "reason" in row or "relevant" in row
+    if not is_final and "rereading" not in batch.attrs:
+        return first_form(subjects, coder, row["doc_id"])
+    questions = {
+        one.name: [
+            question
+            for question in one.codebook.latest.questions
+            if not (is_final and row["doc_id"] in answered(one, question.name))
+        ]
+        for one in chosen
+    }
+    return Form(list(questions), questions)
+
+
+def open_subjects(subjects: Subjects, coder: str, doc_ids: Sequence[str]) -> dict[str, list[str]]:
+    """By id, the subjects for which it lacks a label, a second opinion or an audit's answer."""
+    ids, settings = pd.Series(doc_ids, dtype="string"), subjects.first.settings
+    coder = subjects.first.log.known_as(coder)
+    is_shared = in_overlap(ids, settings.overlap, settings.seed) & bool(coder)
+    names: dict[str, list[str]] = {doc_id: [] for doc_id in doc_ids}
+    for subject in subjects:
+        standing = subject.standing()
+        own = standing[standing["coder"] == coder]
+        is_open = ~ids.isin(standing["doc_id"]) | (is_shared & ~ids.isin(own["doc_id"]))
+        if ids.isin(subject.audited()).any():
+            latest = subject.audits_of_this_meaning()[-1]
+            is_open |= ids.isin(AuditSample.of(subject, latest).unanswered)
+        for doc_id in ids[is_open]:
+            names[doc_id].append(subject.name)
+    return names
+
+
+def filled_in(doc_id: str, label: Any, answers: Mapping[str, str]) -> pd.DataFrame:
+    """A form as `Project.add_labels` takes it. The ``label`` may be labels by subject, or none."""
+    labelled = {} if label in (None, {}) else {"label": label}
+    return pd.DataFrame([{"doc_id": doc_id, **labelled, **answers}], dtype=object)
