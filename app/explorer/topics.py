@@ -79,6 +79,7 @@ def _own_rule(
         list(names),
         [int(topic) for topic in best["topics"].split("+")],
         format_func=names.__getitem__,
+        wrap=True,
     )
     threshold = cut.slider("Threshold", 0.01, 1.0, max(float(best["threshold"]), 0.01), 0.01)
     if not chosen:

@@ -43,7 +43,9 @@ def choose_filters(bench: Bench) -> dict[str, Any]:
         "The learner's score", 0.0, 1.0, (0.0, 1.0), 0.05, **_kept(bench, "score")
     )
     metadata = project.metadata().iloc[:, 1:]
-    columns = st.multiselect("Columns to filter by", list(metadata), **_kept(bench, "columns"))
+    columns = st.multiselect(
+        "Columns to filter by", list(metadata), wrap=True, **_kept(bench, "columns")
+    )
     where = {column: _condition(bench, metadata[column]) for column in columns}
     filters = {
         "query": query.strip() or None,
@@ -76,20 +78,20 @@ def _condition(bench: Bench, column: pd.Series) -> list[str]:
             name,
             values[:_MOST_OFFERED],
             placeholder="Any",
+            wrap=True,
             accept_new_options=len(values) > _MOST_OFFERED,
             **_kept(bench, f"values {column.name}"),
         )
     limits = []
     for (sign, words), end in zip([(">=", "from"), ("<=", "up to")], values, strict=True):
-        label, kept = f"{name} {words}", _kept(bench, f"{kind} {sign} {column.name}")
+        label, kept = f"{name} {words}", _kept(bench, f"{sign} {column.name} {values}")
         if kind == "dates":
             # It opens at the column's own end, and a date left there keeps undated documents too.
             day = st.date_input(label, end, *values, format="YYYY-MM-DD", **kept)
             limit = None if day == end else day
         else:
-            limit = st.number_input(
-                label, value=None, placeholder=f"{end:.10g}", format="%g", **kept
-            )
+            step, hint = 1 if isinstance(end, int) else 0.1, f"{end:.10g}"
+            limit = st.number_input(label, value=None, step=step, placeholder=hint, **kept)
         if limit is not None:
             limits.append(f"{sign}{limit}")
     return limits

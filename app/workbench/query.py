@@ -49,7 +49,7 @@ def show(bench: Bench) -> None:
 def _editor(bench: Bench) -> None:
     project, key = bench.project, f"query-{id(bench)}"
     _follow_stored(bench, key)
-    field, action = st.columns([5, 1], vertical_alignment="bottom")
+    field, action = st.columns([4, 1], vertical_alignment="bottom")
     typed = field.text_input("Keywords", key=key, live=True, persist_state="session")
     is_saved = bench.query() is not None and usable_query(typed) == bench.query()
     # Never disabled: the page may not have heard of the last keys yet.
@@ -73,7 +73,7 @@ def _editor(bench: Bench) -> None:
         found, keywords = project.search(typed), project.keyword_table(typed)
     _understood(query, watcher.notes)
     n_documents = len(project)
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns(2, gap="medium")
     with right:
         section("Matches in context")
         excerpts(found, query, "matches")

@@ -194,3 +194,22 @@ def test_a_path_that_the_system_refuses_harms_no_other_page(app, page, study):
     expect(page.locator(".title")).to_have_text("This study cannot be opened")
     page.goto(app(study=study.folder))
     expect(page.locator(".verdict")).to_be_visible()
+
+
+# The texts that reach beyond their figure, or beyond the panel at whose edge Plotly cuts them.
+CUT_OFF = """() => [...document.querySelectorAll(".js-plotly-plot text")].filter((text) => {
+  const panel = text.closest(".subplot [clip-path]")?.closest(".subplot").classList[1];
+  const plot = text.closest(".js-plotly-plot");
+  const frame = panel ? plot.querySelector(`.draglayer .${panel} .nsewdrag`) : plot;
+  const [inner, outer] = [text, frame].map((one) => one.getBoundingClientRect());
+  return inner.width && (inner.left < outer.left - 1 || inner.right > outer.right + 1);
+}).map((text) => text.textContent)"""
+
+
+def test_no_value_is_cut_off_on_a_small_screen(app, page):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    for name, words in [("overview", "published"), ("replication", "ours:")]:
+        page.goto(app(name, study=ds.shipped.load("reuters").folder))
+        expect(page.locator(".js-plotly-plot").first).to_contain_text(words)
+        settled(page)
+        assert page.evaluate(CUT_OFF) == []

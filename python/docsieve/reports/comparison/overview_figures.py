@@ -39,10 +39,11 @@ def ranking(results: Results) -> go.Figure:
         figure.add_trace(_point(row, row["f1"], position))
         figure.add_annotation(
             x=1,
+            xref="paper",
             y=position,
             text=f"<b>{row['f1']:.2f}</b>",
             xanchor="left",
-            xshift=8,
+            xshift=4,
             showarrow=False,
         )
     if len(theirs := table.get("published", pd.Series()).dropna()):
@@ -54,8 +55,8 @@ def ranking(results: Results) -> go.Figure:
     figure.update_yaxes(
         tickvals=table.index, ticktext=names, tickfont_size=14, range=[len(table) - 0.5, -0.5]
     )
-    figure.update_xaxes(UNIT_AXIS, title="F1", showgrid=True, range=[-0.02, 1.08])
-    return figure.update_yaxes(showgrid=False).update_layout(showlegend=False)
+    figure.update_xaxes(UNIT_AXIS, title="F1", showgrid=True, range=[-0.02, 1.03])
+    return figure.update_yaxes(showgrid=False).update_layout(showlegend=False, margin_r=44)
 
 
 def _tick(name: str, remark: str = "") -> str:
@@ -161,7 +162,7 @@ def across_studies(studies: Mapping[str, Results]) -> go.Figure:
         ticktext=order.map(_tick),
         range=[len(order) - 0.5, -0.5],
     )
-    return figure.update_yaxes(showgrid=False).update_layout(showlegend=False)
+    return figure.update_yaxes(showgrid=False).update_layout(showlegend=False, margin_r=40)
 
 
 def _against(table: pd.DataFrame, x: Callable[[pd.Series], float], y: str) -> go.Figure:

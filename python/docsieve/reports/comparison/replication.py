@@ -12,9 +12,9 @@ from docsieve.shipped.studies import name_of
 from docsieve.workflows.comparison.results import OWN, Results
 
 _PANELS = {
-    "reuters": "<b>Reuters</b>, the same articles",
-    "sbic": "<b>SBIC</b>, we have a fifth of it",
-    "germeval": "<b>German tweets</b>, not comparable",
+    "reuters": "<b>Reuters</b><br>the same articles",
+    "sbic": "<b>SBIC</b><br>we have a fifth of it",
+    "germeval": "<b>German tweets</b><br>not comparable",
 }
 
 
@@ -27,15 +27,16 @@ def with_published(results: Results) -> pd.DataFrame:
     return table.assign(published=table["method"].map(theirs).mask(table["variant"] == OWN))
 
 
-def published_marks(f1: pd.Series, positions: pd.Series) -> go.Scatter:
+def published_marks(f1: pd.Series, positions: pd.Series, between: str = " ") -> go.Scatter:
     """Crosses that say what they are, just below these rows of a figure of F1."""
     return go.Scatter(
         x=f1,
         y=positions + 0.3,
-        text=[f" published {score:.3f} " for score in f1],
+        text=[f"published{between}{score:.3f}" for score in f1],
         mode="markers+text",
         textposition=["middle left" if score > 0.4 else "middle right" for score in f1],
         textfont={"size": 11},
+        cliponaxis=False,
         marker={"symbol": "x", "size": 10, "color": GREY},
         hovertemplate="published: %{x:.3f}<extra></extra>",
     )
@@ -53,7 +54,7 @@ def _row_names(table: pd.DataFrame, separator: str) -> dict[str, str]:
 def beside_published() -> go.Figure:
     """A panel for each corpus of the study, with each method's F1 as shipped and as published."""
     table = replication.beside_published()
-    figure = with_data(panels(list(_PANELS.values()), height=410), table)
+    figure = with_data(panels(list(_PANELS.values()), height=520), table)
     table = table.assign(position=table["method"].map(list(FIGURES).index))
     for column, corpus in enumerate(_PANELS, 1):
         rows = table[table["corpus"] == corpus]
@@ -66,13 +67,15 @@ def beside_published() -> go.Figure:
             text=[f" {score:.2f}" for score in ours["f1"]],
             mode="markers+text",
             textposition="middle right",
+            cliponaxis=False,
             marker={"color": colours, "symbol": marks, "size": 13, "line_color": colours},
             marker_line_width=2,
             hovertemplate="docsieve: %{x:.3f}<extra></extra>",
             row=1,
             col=column,
         )
-        figure.add_trace(published_marks(theirs["published"], theirs["position"]), 1, column)
+        crosses = published_marks(theirs["published"], theirs["position"] + 0.08, "<br>")
+        figure.add_trace(crosses, 1, column)
     figure.update_xaxes(UNIT_AXIS, title="F1", showgrid=True, range=[-0.02, 1.1])
     figure.update_yaxes(
         tickvals=list(range(len(FIGURES))),
@@ -80,7 +83,7 @@ def beside_published() -> go.Figure:
         range=[len(FIGURES) - 0.5, -0.5],
         showgrid=False,
     )
-    return figure.update_layout(showlegend=False)
+    return figure.update_layout(showlegend=False, margin={"t": 50, "r": 30})
 
 
 def figures_table() -> pd.DataFrame:
