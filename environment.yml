@@ -9,6 +9,7 @@ dependencies:
   - distributed
   - gensim
   - h5py
+  - llama.cpp=*=cpu*
   - numba
   - ollama=*=cpu*
   - onnxruntime

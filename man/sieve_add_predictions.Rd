@@ -5,17 +5,19 @@
 \alias{sieve_predictions}
 \title{Store a model's answers}
 \usage{
-sieve_add_predictions(project, predictions, name)
+sieve_add_predictions(project, predictions, name = NULL)
 
 sieve_predictions(project)
 }
 \arguments{
 \item{project}{A project from \code{\link[=sieve_project]{sieve_project()}}.}
 
-\item{predictions}{A data frame or file with \code{doc_id}, \code{relevant} and perhaps \code{score}, or a
-logical vector named by id, for some or all documents. \code{NA} is no answer.}
+\item{predictions}{A data frame or file with \code{doc_id}, \code{relevant}, and perhaps \code{score} and a
+column for each question; or a logical vector named by id. They may be for some or all
+documents, and \code{NA} is no answer.}
 
-\item{name}{Whose predictions they are.}
+\item{name}{Whose predictions they are. By default the file's name, with a number if that stands
+for other answers.}
 }
 \value{
 \code{sieve_add_predictions()} gives the project, invisibly. \code{sieve_predictions()} gives

@@ -2,6 +2,7 @@
 % Please edit documentation in R/readers.R
 \name{sieve_ask}
 \alias{sieve_ask}
+\alias{sieve_resume_reader}
 \alias{sieve_language_model}
 \title{Ask a language model}
 \usage{
@@ -10,6 +11,15 @@ sieve_ask(
   model,
   n = 1000,
   name = NULL,
+  preview = FALSE,
+  retry = FALSE
+)
+
+sieve_resume_reader(
+  project,
+  reader,
+  url,
+  key_variable = NULL,
   preview = FALSE,
   retry = FALSE
 )
@@ -35,7 +45,9 @@ sieve_language_model(
 
 \item{preview}{Send nothing, and give the prompt and the size of the work.}
 
-\item{retry}{Ask again where it refused, or did not keep to the format.}
+\item{retry}{Ask again where it refused, broke the format or reached the cap.}
+
+\item{reader}{A reader's name.}
 
 \item{url}{The server. Texts go nowhere else.}
 
@@ -46,18 +58,21 @@ it, no key is sent.}
 
 \item{examples}{How many labelled documents to show it. They are never from an audit.}
 
-\item{...}{Further options: \code{context} (the tokens that the server reads at once), \code{concurrency},
-\code{timeout}, \code{retries}, and \code{options}, a list of further fields of the request.}
+\item{...}{Further options: \code{context} (the tokens to send at once), \code{max_tokens} (the cap on a
+reply, thinking included), \code{concurrency}, \code{timeout}, \code{retries}, and \code{options}, a list of
+further fields of the request.}
 }
 \value{
-\code{sieve_ask()} gives the project, invisibly; or with \code{preview}, a list of \code{reader},
-\code{n_documents}, \code{n_calls}, \code{n_tokens} and \code{prompt}.
+\code{sieve_ask()} and \code{sieve_resume_reader()} give the project, invisibly; or with \code{preview},
+a list of \code{reader}, \code{n_documents}, \code{n_calls}, \code{n_tokens} and \code{prompt}.
 }
 \description{
 \code{sieve_language_model()} names a model on a server that speaks OpenAI's chat protocol, such as
 Ollama, llama.cpp, vLLM or a hosted service, and contacts nobody. \code{sieve_ask()} has it read the
 documents on which the learner is least sure. Each answer is stored as it arrives, and the same
-call goes on where it stopped. \code{\link[=sieve_compare]{sieve_compare()}} takes such a model among its \code{methods}.
+call goes on where it stopped. So does \code{sieve_resume_reader()}, which needs only the server,
+since the project keeps the rest of the request. \code{\link[=sieve_compare]{sieve_compare()}} takes such a model among its
+\code{methods}.
 }
 \examples{
 project <- sieve_project(

@@ -4,6 +4,7 @@
 \alias{sieve_readers}
 \alias{sieve_reader_disagreements}
 \alias{sieve_retrieve_by_reader}
+\alias{sieve_remove_reader}
 \alias{sieve_side_by_side}
 \title{Hold readers to account}
 \usage{
@@ -12,6 +13,8 @@ sieve_readers(project)
 sieve_reader_disagreements(project, reader = NULL)
 
 sieve_retrieve_by_reader(project, reader, name = NULL)
+
+sieve_remove_reader(project, reader)
 
 sieve_side_by_side(
   project,
@@ -28,7 +31,8 @@ sieve_side_by_side(
 
 \item{reader}{A reader's name.}
 
-\item{name}{The retrieval's name, by default the reader's.}
+\item{name}{The retrieval's name, by default the reader's, with \code{ + learner} if the learner
+decides on any document.}
 
 \item{by}{A column of the metadata. \code{sieve_prevalence()} also takes several, or none for the
 whole corpus.}
@@ -41,13 +45,15 @@ whole corpus.}
 }
 \value{
 \itemize{
-\item \code{sieve_readers()}: a row per reader, with its counts and its prompt.
+\item \code{sieve_readers()}: a row per reader, with its counts, the tokens used and its prompt.
 \item \code{sieve_reader_disagreements()}: the labelled documents on which a reader says the opposite.
 \item \code{sieve_side_by_side()}: a row per retrieval and reader, with its recall, precision and F1, and
 the finding \code{as_retrieved} and corrected. The finding is a contrast, or without \code{by} the
 relevant share of the corpus.
 \item \code{sieve_retrieve_by_reader()}: freezes a reader's answers, with the learner deciding where it
 has given none, and gives \code{doc_id}, \code{score} and \code{relevant}.
+\item \code{sieve_remove_reader()}: deletes a reader's answers for good, and its retrievals unless an
+audit rests on them. It gives the project, invisibly.
 }
 }
 \description{

@@ -2,19 +2,25 @@
 
 import json
 import math
+import re
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 
-def completion(content, finish_reason="stop", logprobs=None, **message):
+def completion(content, finish_reason="stop", logprobs=None, usage=None, **message):
     message |= {"role": "assistant", "content": content}
     choice = {"index": 0, "message": message, "finish_reason": finish_reason, "logprobs": logprobs}
-    return 200, {"choices": [choice]}, {}
+    return 200, {"choices": [choice], "usage": usage}, {}
 
 
 def error(status, message="No.", headers=None, **fields):
     return status, {"error": {"message": message, **fields}}, headers or {}
+
+
+def n_tokens(body):
+    """As a tokenizer might count them: a token for each word, digit and sign."""
+    return sum(len(re.findall(r"[^\W\d]+|\S", one["content"])) for one in body["messages"])
 
 
 def by_word(text, body):
@@ -25,16 +31,24 @@ def by_word(text, body):
     false = {"token": " false", "logprob": math.log(1 - chance)}
     tokens = [(true if yes else false) | {"top_logprobs": [true, false]}]
     logprobs = {"content": tokens} if body.get("logprobs") else None
-    return completion(json.dumps({"relevant": yes}), logprobs=logprobs)
+    usage = {"prompt_tokens": n_tokens(body), "completion_tokens": 6}
+    return completion(json.dumps({"relevant": yes}), logprobs=logprobs, usage=usage)
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        version = self.path == "/api/version" and self.server.ollama
+        self.reply(*((200, {"version": version}, {}) if version else error(404)))
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         text = json.loads(body["messages"][-1]["content"])["document"]
         self.server.texts.append(text)
         self.server.requests.append((self.headers, body))
-        status, reply, headers = self.server.fault(text, body) or by_word(text, body)
+        self.server.paths.append(self.path)
+        self.reply(*(self.server.fault(text, body) or by_word(text, body)))
+
+    def reply(self, status, reply, headers):
         payload = json.dumps(reply).encode()
         with suppress(ConnectionError):
             self.send_response(status)
@@ -53,6 +67,7 @@ def serving():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.texts, server.requests, server.fault = [], [], lambda text, body: None
+        server.paths, server.ollama = [], None  # or the version that it claims to be
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

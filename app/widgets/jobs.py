@@ -93,9 +93,20 @@ def forget(key: Hashable) -> None:
     _jobs.pop(key, None)
 
 
-def start(key: Hashable, description: str, work: Callable[[], Any], version: Hashable = 0) -> Job:
-    """The job under this key, which is started unless that version of it has been."""
+def start(
+    key: Hashable,
+    description: str,
+    work: Callable[[], Any],
+    version: Hashable = 0,
+    *,
+    alone: bool = False,
+) -> Job:
+    """The job under this key, which is started unless that version of it has been.
+
+    Work that must run ``alone`` is not started while any version is under way.
+    """
     with _lock:
-        if key not in _jobs or _jobs[key].version != version:
-            _jobs[key] = Job(description, work, version)
-        return _jobs[key]
+        job = _jobs.get(key)
+        if job is None or (job.version != version and (job.future.done() or not alone)):
+            job = _jobs[key] = Job(description, work, version)
+        return job

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from docsieve.errors import listing
 from docsieve.reports import figures
 from docsieve.reports.project.reader_tables import readers_table, side_by_side_table
 from widgets.charts import chart, heading
@@ -40,12 +41,23 @@ def show(bench: Bench) -> None:
         about = "The learner decides where this reader has given no answer."
         if st.button("Freeze it as a retrieval", help=about):
             bench.start("freeze a reader", "Retrieving", work)
+        with st.popover("Remove", icon=":material/delete:", key=f"remove {name}"):
+            st.caption("Its answers are deleted for good. To have them again, you would pay again.")
+            if st.button("Remove this reader", key=f"remove {name} for good"):
+                bench.project.remove_reader(name)
+                st.rerun()
     guarded(bench.finish)("freeze a reader")
-    if name in set(bench.project.retrievals()["name"]):
-        st.caption("It is frozen under its name, for the Estimates, Findings and Export pages.")
+    _frozen(bench, name)
     for prompt in readers.loc[readers["reader"] == name, "prompt"].dropna():
         st.expander("Its prompt").code(prompt, None, wrap_lines=True)
     _disagreements(bench, name)
+
+
+def _frozen(bench: Bench, reader: str) -> None:
+    frozen = bench.project.retrievals()
+    if "reader" not in frozen or not (names := list(frozen["name"][frozen["reader"] == reader])):
+        return
+    notice(f"It is frozen as {listing(names)}, for the Estimates, Findings and Export pages.")
 
 
 def _side_by_side(bench: Bench) -> None:

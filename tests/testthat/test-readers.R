@@ -19,8 +19,13 @@ test_that("a model is asked with a key that was set in R, and compared", {
   expect_equal(said$relevant, grepl("flood", said$text, ignore.case = TRUE))
   expect_equal(sieve_readers(project)$n_answered, 10)
   expect_equal(server$requests[[1]][[1]]$get("Authorization"), "Bearer secret")
+  expect_equal(sieve_readers(project)$output_tokens, 6 * length(server$texts))
+  withr::local_envvar(OTHER_KEY = "another")
+  left <- suppressMessages(sieve_resume_reader(project, "m", server$url, "OTHER_KEY", TRUE))
+  expect_equal(left$n_documents, 0)
   sieve_add_labels(project, stats::setNames(!said$relevant[1], said$doc_id[1]))
   expect_equal(sieve_reader_disagreements(project)$doc_id, said$doc_id[1])
+  expect_equal(nrow(sieve_readers(sieve_remove_reader(project, "m"))), 0)
 
   few <- news[c(which(news$label)[1:5], which(!news$label)[1:5]), ]
   results <- suppressMessages(sieve_compare(few, list(model), description = "Floods."))

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import subprocess
 import sys
 import traceback
@@ -13,10 +12,14 @@ import pytest
 from chat_server import completion, error, serving
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import docsieve as ds
-from docsieve.errors import InputError, ServerError
-from docsieve.methods.llm.prompts import Prompt, answer_probability, parse_answer
+from docsieve.cli import app
+from docsieve.errors import DocsieveError, InputError, ServerError, StudyError
+from docsieve.methods.llm.prompts import Prompt
+from docsieve.progress import Watcher, watched
+from docsieve.project.retrieval import runs
 
 KEY = "sk-very-secret-0123456789"
 AT_ONCE = {"retry-after-ms": "1"}
@@ -117,9 +120,18 @@ def test_documents_that_keep_failing_do_not_hold_up_the_rest(project, server):
     stubborn = set(project.documents()["text"][:10])
     server.fault = lambda text, body: FAULTS["long"] if text in stubborn else None
     for n_answered in (0, 10):
-        with pytest.raises(ServerError, match="Lower context="):
+        with pytest.raises(ServerError, match="a larger context"):
             project.ask(ds.LanguageModel("m", server.url, concurrency=1))
         assert len(answers(project)) == n_answered
+
+
+def test_a_model_that_was_still_thinking_is_asked_again_once_the_cap_is_raised(project, server):
+    thinking = completion("", "length", reasoning_content="Let me see")
+    server.fault = lambda text, body: body["max_tokens"] < 4000 and thinking
+    with pytest.raises(ServerError, match="Raise max_tokens="):
+        project.ask(ds.LanguageModel("m", server.url, concurrency=1), 10)
+    assert project.ask(ds.LanguageModel("m", server.url), 10)["n_calls"] == 0
+    assert project.ask(ds.LanguageModel("m", server.url, max_tokens=4000), 10)["n_answered"] == 10
 
 
 def test_a_rate_limit_is_waited_out(project, server):
@@ -142,7 +154,7 @@ def test_a_model_that_takes_fewer_settings_still_answers(project, server):
         (error(401, f"Incorrect key: {KEY[:9]}***"), "key_refused"),
         (error(404, f"No model for {KEY}"), "no_such_model"),
         (error(429, code="insufficient_quota"), "no_credit"),
-        (error(400, f"Bad request with {KEY}"), "server_error"),
+        (error(400, f"Bad request with {KEY}"), "rejected"),
         (completion("Maybe."), "malformed"),
     ],
 )
@@ -253,25 +265,128 @@ def test_a_document_stays_data_and_none_of_it_is_lost(text):
         assert not any(mark in user["content"] for mark in ("<|", "</s>", "[/INST]"))
 
 
-@pytest.mark.parametrize(
-    ("content", "answer"),
-    [
-        ('```json\n{"relevant": true}\n```', True),
-        ('<think>{"relevant": true}?</think>\n{"relevant": false}', False),
-        ('The text says {"relevant": true}', None),
-        ('{"relevant": true} {"relevant": false}', None),
-        ("true", None),
-    ],
-)
-def test_only_a_bare_answer_counts(content, answer):
-    assert parse_answer(content) is answer
+def test_a_stopped_reader_goes_on_from_its_kept_request(project, server, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    project.add_labels({"1": False, "4": True})
+    own = {"prompt": "Be strict. {codebook}", "examples": 2, "options": {"seed": 1, "stop": None}}
+    model = ds.LanguageModel("m", server.url, key_variable="MY_KEY", concurrency=1, **own)
+    watcher = Watcher()
+    server.fault = lambda text, body: setattr(watcher, "stopping", len(server.texts) == 5)
+    with watched(watcher), pytest.raises(DocsieveError, match="Stopped"):
+        project.ask(model, 12)
+    assert project.readers()[["n_answered", "n_left"]].to_numpy().tolist() == [[5, 7]]
+    assert watcher.notes[-1].fields["n_calls"] == len(server.texts) == 5
+    stored = (project.folder / "study.sqlite").read_bytes().decode("latin1")
+    assert not any(secret in stored for secret in (KEY, "MY_KEY", server.url))
+
+    project.add_labels({"2": False, "8": True})
+    with serving() as other:
+        words = ["ask", str(project.folder), "m", "--url", other.url, "--resume"]
+        assert CliRunner().invoke(app, words).exit_code == 0
+    assert len({*server.texts, *other.texts}) == len(server.texts + other.texts) == 12
+    first, last = server.requests[0][1], other.requests[-1][1]
+    assert first | {"messages": first["messages"][:-1]} == last | {
+        "messages": last["messages"][:-1]
+    }
+    assert project.readers()[["reader", "n_left", "n_calls"]].to_numpy().tolist() == [["m", 0, 12]]
+    project.revise(instructions="Storms do not count.")
+    with pytest.raises(InputError, match="codebook has changed"):
+        project.resume_reader("m", server.url)
 
 
-def test_the_score_is_true_against_false():
-    def token(**chances):
-        listed = [{"token": word, "logprob": math.log(p)} for word, p in chances.items()]
-        return [listed[0] | {"top_logprobs": listed}, {"token": "}", "logprob": 0.0}]
+def test_an_option_that_is_a_secret_is_not_kept(project, server):
+    project.ask(ds.LanguageModel("m", server.url, options={"extra": {"api_key": KEY}}), 1)
+    assert KEY.encode() not in (project.folder / "study.sqlite").read_bytes()
 
-    assert answer_probability(token(true=0.5, TRUE=0.1, false=0.2)) == pytest.approx(0.75)
-    assert answer_probability(token(false=0.9, null=0.09)) == pytest.approx(0.01 / 0.91)
-    assert math.isnan(answer_probability(token(maybe=0.9)))
+
+def test_stop_holds_back_further_parts_and_tries_and_no_part_is_paid_twice(tmp_path, server):
+    text = "".join(f"Nothing happened in valley {word}. " for word in map(chr, range(300, 500)))
+    project, watcher = make_project(tmp_path, [text]), Watcher()
+    model = ds.LanguageModel("m", server.url, context=1024)
+
+    def stop_at_the_second(text, body):
+        watcher.stopping = len(server.texts) == 2
+
+    def stop_while_limited(text, body):
+        watcher.stopping = True
+        return error(429, headers={"retry-after": "200"})
+
+    for fault, n_requests in ((stop_at_the_second, 2), (stop_while_limited, 3)):
+        server.fault, watcher.stopping = fault, False
+        with watched(watcher), pytest.raises(DocsieveError, match="Stopped"):
+            project.ask(model)
+        assert len(server.texts) == n_requests
+    assert project.readers()[["n_failed", "n_left"]].to_numpy().tolist() == [[0, 1]]
+    del server.texts[-1]
+    server.fault = lambda text, body: None
+    project.ask(model)
+    assert "".join(server.texts) == text
+    assert project.predictions()[["relevant", "score"]].iloc[0].tolist() == [
+        False,
+        pytest.approx(0.2),
+    ]
+
+
+def test_a_second_process_pays_for_nothing_and_can_stop_the_first(project, server):
+    reached, go_on = Event(), Event()
+    server.fault = lambda text, body: reached.set() or (go_on.wait(120) and None)
+    words = ["ask", project.folder, "m", "--url", server.url]
+    with subprocess.Popen([sys.executable, "-m", "docsieve", *words]) as run:
+        while not reached.wait(0.1):
+            assert run.poll() is None
+        for second in (project.ask, lambda model: project.remove_reader("m")):
+            with pytest.raises(StudyError, match="is being asked already"):
+                second(ds.LanguageModel("m", server.url))
+        runs.stop(project.folder)
+        go_on.set()
+    assert len(server.texts) == len(answers(project)) == 1
+    assert not runs.under_way(project.folder)
+    assert project.resume_reader("m", server.url)["n_calls"] == 19
+
+
+def test_a_slow_answer_is_asked_for_once(project, server):
+    over = Event()
+    server.fault = lambda text, body: over.wait(60) and None
+    assert project.ask(ds.LanguageModel("m", server.url, timeout=0.5), 1)["n_failed"] == 1
+    over.set()
+    server.fault = lambda text, body: error(504, headers=AT_ONCE)
+    assert project.ask(ds.LanguageModel("m", server.url), 1)["n_failed"] == 1
+    assert len(server.requests) == 2
+
+
+def test_the_tokens_are_the_servers_own_and_inform_the_next_preview(project, server, capsys):
+    usage = {"prompt_tokens": 90, "completion_tokens": 6, "total_tokens": 390}  # as Gemini counts
+    server.fault = lambda text, body: completion('{"relevant": true}', usage=usage)
+    model = ds.LanguageModel("m", server.url, max_tokens=700)
+    done = project.ask(model, 4)
+    assert (done["input_tokens"], done["output_tokens"]) == (360, 1200)
+    assert {body["max_tokens"] for _, body in server.requests} == {700}
+    project.ask(model, 14, preview=True)
+    said = capsys.readouterr().err
+    assert "4 calls: 360 tokens in and 1,200 out" in said
+    assert "up to 700, thinking included; going by those so far, all will add about 3,000" in said
+    project.ask(model, 5)
+    assert project.readers()[["input_tokens", "output_tokens"]].iloc[0].tolist() == [450, 1500]
+
+
+def test_questions_are_answered_in_the_same_call(tmp_path, server):
+    project = make_project(tmp_path, ["bad flood", "odd flood", "vote", "bad flood"])
+    project.add_question("harm", ["None", "Grave"], description="How bad was it?")
+    project.add_question("place", ["town", "country"])
+    said = {"bad flood": "grave ", "odd flood": "so-so", "vote": "None"}
+    server.fault = lambda text, body: completion(
+        json.dumps({"relevant": "flood" in text, "harm": said[text], "place": "cannot tell"})
+    )
+    project.ask(ds.LanguageModel("m", server.url), "all")
+    assert len(server.requests) == 3
+    body = server.requests[0][1]
+    assert "How bad was it?" in body["messages"][0]["content"]
+    schema = body["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["harm"]["enum"] == ["None", "Grave", "cannot tell"]
+
+    later = pd.DataFrame({"doc_id": ["5"], "text": ["bad flood"]})
+    project.add_documents(ds.Corpus.from_pandas(later))
+    assert project.ask(ds.LanguageModel("m", server.url), "all")["n_calls"] == 0
+    stored = project._subjects().only().predictions
+    assert stored.answers("harm").to_numpy().tolist() == [["m", i, "Grave"] for i in "145"]
+    assert stored.answers("place")["doc_id"].tolist() == ["1", "2", "4", "5"]

@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from chat_server import completion, serving
+from chat_server import completion, error, serving
 from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
 import docsieve as ds
 from docsieve.cli import app
-from docsieve.errors import InputError
+from docsieve.errors import InputError, ServerError
 from docsieve.methods.hybrid.reader_hints import worth_asking
 from docsieve.project.audit.drawing import Frame
+from docsieve.reports.project.reader_tables import side_by_side_table
 
 
 @pytest.fixture
@@ -61,7 +62,8 @@ def test_a_reader_that_echoes_the_learner_does_not_take_the_audit_from_the_rest(
     found = project.retrieve()["relevant"].to_numpy(bool)
 
     def expected_among_the_rest():
-        return Frame.of(project._subjects()).chance[0][~found].sum()
+        frame = Frame.of(project._subjects())
+        return frame.probability[0][frame.unknown[0] & ~found].sum()
 
     alone = expected_among_the_rest()
     project.add_predictions(pd.Series(found, truth.index), "echo")
@@ -120,7 +122,7 @@ def test_readers_stand_side_by_side_with_the_finding_under_each(project, truth, 
 
     frozen = project.retrieve_by_reader("partial")
     assert frozen["relevant"][:100].tolist() == (~truth[:100]).tolist()
-    report = ds.report(project, project.folder / "r.html", retrieval="partial")
+    report = ds.report(project, project.folder / "r.html", retrieval="partial + learner")
     assert "with a learner for 800 documents" in report.read_text("utf-8")
     shown = CliRunner().invoke(
         app, ["readers", str(project.folder), "--by", "outlet", "--first", "coast"]
@@ -158,9 +160,18 @@ def test_a_comparison_scores_a_reader_with_its_calls(small, tmp_path):
     settings = {"description": "Floods.", "encoder": "none", "folds": 2, "max_labels": 25}
     with serving() as server:
         refusal = completion(None, refusal="No.")
-        server.fault = lambda text, body: refusal if text in set(texts[refused]) else None
+        methods = ["hybrid", ds.LanguageModel("m", server.url, concurrency=1)]
+
+        def out_of_credit_once(text, body):
+            if len(server.requests) == 130:
+                server.texts.pop()
+                return error(402)
+            return refusal if text in set(texts[refused]) else None
+
+        server.fault = out_of_credit_once
+        with pytest.raises(ServerError, match="no credit"):
+            ds.compare(corpus, methods, out=tmp_path, **settings)
         for _ in range(2):
-            methods = ["hybrid", ds.LanguageModel("m", server.url)]
             results = ds.compare(corpus, methods, out=tmp_path, **settings)
     assert results.summary()["method"].tolist() == ["hybrid", "m", "hybrid + m"]
     row = results.to_pandas().query("method == 'm'").iloc[0]
@@ -168,3 +179,81 @@ def test_a_comparison_scores_a_reader_with_its_calls(small, tmp_path):
     said = texts.str.contains("flood", case=False)
     assert row["f1"] == pytest.approx(f1_score(truth[~refused], said[~refused]))
     assert results.predictions("m").isna().tolist() == refused.tolist()
+
+
+def test_a_second_file_of_the_same_name_is_another_reader(project, tmp_path):
+    def upload(rows):
+        (tmp_path / "answers.csv").write_text("doc_id,relevant\n" + rows.replace(" ", "\n"))
+        words = ["predictions", str(project.folder), str(tmp_path / "answers.csv")]
+        assert CliRunner().invoke(app, words).exit_code == 0
+        return project.predictions().groupby("reader")["relevant"].agg(list).to_dict()
+
+    assert upload("1,1 2,0") == upload("1,1 2,0") == {"answers": [True, False]}
+    assert upload("1,1 2,0 3,1") == {"answers": [True, False, True]}
+    assert upload("1,0 2,0 3,1") == {
+        "answers": [True, False, True],
+        "answers-2": [False, False, True],
+    }
+    with pytest.raises(InputError, match="is needed"):
+        project.add_predictions({"1": True})
+
+
+def test_a_table_answers_questions_too(project, tmp_path):
+    project.add_question("harm", ["none", "grave"])
+    table = pd.DataFrame({"doc_id": [1, 2, 3], "relevant": [1, 1, 0], "Harm": ["Grave ", "?", ""]})
+    for harm in ("Grave ", "none"):
+        table.replace("Grave ", harm).to_csv(tmp_path / "gpt.csv", index=False)
+        project.add_predictions(tmp_path / "gpt.csv")
+    expected = [["gpt", "1", "grave"], ["gpt", "2", "cannot tell"]]
+    expected += [["gpt-2", "1", "none"], ["gpt-2", "2", "cannot tell"]]
+    assert project._subjects().only().predictions.answers("harm").to_numpy().tolist() == expected
+    with pytest.raises(InputError, match='"mild"'):
+        project.add_predictions(table.assign(Harm="mild"), "other")
+
+
+def test_a_removed_reader_leaves_the_learner_as_it_was(project, truth, capsys):
+    alone = project.retrieve()["score"].tolist()
+    project.add_predictions(truth, "good")
+    helped = project.retrieve()["score"].tolist()
+    other = ds.Project.open(project.folder)
+    assert (
+        CliRunner().invoke(app, ["readers", str(other.folder), "--remove", "good"]).exit_code == 0
+    )
+    other.add_predictions(truth.set_axis(truth.index[::-1]), "good")
+    assert project.learner_is_behind()
+    assert project.retrieve()["score"].tolist() != pytest.approx(helped)
+    project.remove_reader("good")
+    assert project.retrieve()["score"].tolist() == pytest.approx(alone)
+    assert (len(project.readers()), project.retrievals()["name"].tolist()) == (0, ["learner"])
+
+    project.add_predictions(truth, "before")
+    project.draw_audit(100)
+    finish_audit(project, truth)
+    estimates = project.estimate()
+    project.add_predictions(truth, "after")
+    project.remove_reader("before")
+    project.remove_reader("after")
+    assert "The retrieval before stays" in capsys.readouterr().err
+    pd.testing.assert_frame_equal(ds.Project.open(project.folder).estimate(), estimates)
+
+
+def test_a_frozen_reader_shares_its_name_with_the_learner_and_is_seen_to_go_stale(project, truth):
+    def stale():
+        notes = [note for note in project.audit().notes() if note.kind == "outdated"]
+        return [note for note in notes if note.fields["retrieval"] == "m + learner"]
+
+    project.add_predictions(truth[:20], "m")
+    project.retrieve_by_reader("m")
+    assert project.retrievals()["name"].tolist() == ["m + learner"]
+    project.draw_audit(100)
+    finish_audit(project, truth)
+    assert not stale()
+    project.add_predictions(~truth[20:400], "m")
+    assert "retrieve_by_reader()" in stale()[0]
+    shown = side_by_side_table(project.audit().side_by_side(), is_contrast=False)["Retrieval"]
+    assert shown[shown.str.startswith("m")].tolist() == [
+        "m + learner",
+        "m + learner, as it stands now",
+    ]
+    project.retrieve_by_reader("m")
+    assert not stale()

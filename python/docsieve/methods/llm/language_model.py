@@ -29,7 +29,7 @@ FAILURES = {
     "malformed": Message("the answer was not in the format", "Try a larger model."),
     "cut_off": Message(
         "the reply reached its cap before the answer",
-        "Raise {max_tokens=} and ask with {retry=True}, or have the model think less.",
+        "Raise {max_tokens=}, or have the model think less.",
     ),
     "too_long": Message(
         "the prompt was too long for the server",

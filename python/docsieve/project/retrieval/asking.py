@@ -116,6 +116,7 @@ class _Reader:
         self._subject, self._model, self.name, self._wanted = subject, model, name, wanted
         self._codebook, self._stored = subject.codebook, subject.predictions.readers().get(name, {})
         self._begun = self._stored.get("begun", {})  # by id, the characters read and their score
+        self._reopened = self._cut_off_at_a_lower_cap()
         # The examples stay as first chosen, or every new label would make another prompt.
         labels = self._stored.get("example_labels") or _examples(subject, model.examples)
         self._examples = dict(labels)
@@ -132,6 +133,11 @@ class _Reader:
         self._answered = self._answers_by_text() if self._due else {}
         self._texts = [text for text in self._due if text not in self._answered]
         self._unread = [text[self._progress(text)[0] :] for text in self._texts]
+
+    def _cut_off_at_a_lower_cap(self) -> list[str]:
+        earlier = json.loads(self._stored.get("request", "{}")).get("max_tokens", math.inf)
+        failures = self._stored.get("failures", {}) if self._model.max_tokens > earlier else {}
+        return [doc_id for doc_id, kind in failures.items() if kind == "cut_off"]
 
     def plan(self) -> dict[str, Any]:
         """The size of the work, which is said too."""
@@ -175,7 +181,8 @@ class _Reader:
         try:
             answers = self._model.read(self.prompt, self._unread, keep, check)
         except ServerError:
-            self._subject.predictions.discard_if_unused(self.name)  # as after a wrong address
+            if not self._stored:  # a wrong address leaves no reader behind
+                self._subject.predictions.discard_if_unused(self.name)
             raise
         finally:
             if (usage := reduce(Usage.plus, used, Usage())).n_calls:
@@ -198,13 +205,14 @@ class _Reader:
             "example_labels": list(self._examples.items()),
             "request": json.dumps(_less_server(self._model)),
             "n_wanted": self._wanted,
+            "failures": dict.fromkeys(self._reopened),
         }
         self._subject.predictions.add(self.name, about, self._codebook.version)
 
     def _due_ids(self, wanted: int, retry: bool) -> pd.Index:
         """The ids to ask about, most useful first, so that it has been asked about so many."""
         subject, ids = self._subject, self._subject.documents.ids
-        given_up = [] if retry else paid_failures(self._stored)
+        given_up = set() if retry else set(paid_failures(self._stored)) - set(self._reopened)
         done = ids.isin([*self._answers["doc_id"], *given_up])
         if done.sum() >= wanted:
             return ids[:0]

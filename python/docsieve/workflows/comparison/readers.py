@@ -1,8 +1,13 @@
 """A language model in a comparison: alone, and as a hint for `Hybrid`, with its cost in calls."""
 
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import pandas as pd
@@ -10,7 +15,7 @@ import pandas as pd
 from docsieve.errors import InputError, counted
 from docsieve.methods.llm.language_model import LanguageModel, failure_notes, usage_note
 from docsieve.methods.llm.prompts import CODEBOOK, Prompt, about_keywords
-from docsieve.methods.llm.replies import Usage
+from docsieve.methods.llm.replies import Answer, Usage
 from docsieve.progress import say
 from docsieve.stats.comparison.metrics import confusion
 from docsieve.store.comparison import ComparisonStore, Outcome
@@ -66,8 +71,15 @@ def with_stored_answers(plans: Mapping[str, Plan], store: ComparisonStore) -> di
         def answers() -> tuple[pd.DataFrame]:
             return (store.details(ANSWERS, plan.settings["reader"]).set_index("doc_id"),)
 
-        needy = [unit for unit in plan.units if not unit.startswith(_ASKING)]
-        return replace(plan, arguments=dict.fromkeys(needy, answers))
+        def journal(unit: str) -> tuple[Path]:
+            made_from = repr((store.study.corpus(), plan.settings, unit)).encode()
+            return (store.study.folder / "cache" / f"{sha256(made_from).hexdigest()[:16]}.jsonl",)
+
+        arguments: dict[str, Any] = {
+            unit: partial(journal, unit) if unit.startswith(_ASKING) else answers
+            for unit in plan.units
+        }
+        return replace(plan, arguments=arguments)
 
     return {name: fed(plan) if "reader" in plan.settings else plan for name, plan in plans.items()}
 
@@ -124,9 +136,34 @@ def _plan_together(
     return replace(plan, settings={**plan.settings, **_settings(name, model, task)})
 
 
-def _ask(task: Task, model: LanguageModel, prompt: Prompt, texts: list[str]) -> Outcome:
+def _read(model: LanguageModel, prompt: Prompt, texts: list[str], journal: Path) -> list[Answer]:
+    """A unit is stored only when it is whole. Until then, the journal has what was paid for."""
+    journal.parent.mkdir(parents=True, exist_ok=True)
+    with journal.open("a+", encoding="utf-8", buffering=1) as file:
+        file.seek(0)
+        said, writing = {}, Lock()
+        for line in file:
+            with suppress(ValueError):  # a line that a crash cut short
+                row, relevant, score, failure, usage = json.loads(line)
+                said[row] = Answer(relevant, score, failure=failure, usage=Usage(*usage))
+        due = [row for row in range(len(texts)) if row not in said]
+
+        def keep(place: int, one: Answer) -> None:
+            if one.failure in ("", "refused"):  # the others may be why the run ends, to be mended
+                entry = [due[place], one.relevant, one.score, one.failure, one.usage]
+                with writing:
+                    file.write(f"\n{json.dumps(entry)}")
+
+        said |= zip(due, model.read(prompt, [texts[row] for row in due], keep), strict=True)
+    journal.unlink(missing_ok=True)
+    return [said[row] for row in range(len(texts))]
+
+
+def _ask(
+    task: Task, model: LanguageModel, prompt: Prompt, texts: list[str], journal: Path
+) -> Outcome:
     """Identical documents share an answer, and its calls count for the first."""
-    said = model.read(prompt, texts)
+    said = _read(model, prompt, texts, journal)
     answers = pd.DataFrame(said)[["relevant", "score", "failure"]].assign(text=texts)
     answers = answers.join(pd.DataFrame([answer.usage for answer in said]))
     documents = pd.DataFrame({"doc_id": pd.array(task.ids, "string"), "text": task.texts})
