@@ -1,11 +1,11 @@
 """The shares of a follow-up question's answers by group, beside coding as many documents at random.
 
-python -m benchmarks.audit.questions [--audits 34] [NAME ...]
+python -m benchmarks.audit.questions [--audits 34] [--extension 0] [NAME ...]
 
 crowd:immigration has the stance, by party, from the crowd's single answers and an adjudicator who
 answers as most of them do. The others join several topics and ask which, by year, of a flawless
-coder. Random coding gets every reading right, and Wilson's interval. A group counts where both
-methods give an estimate; "given" is the share of the groups for which each does.
+coder. Random coding gets every reading right, and Wilson's interval. Where a method has no estimate
+for a group, its width is 1, and it has no coverage or error; "given" is the share that have one.
 """
 
 from functools import cache
@@ -48,13 +48,15 @@ def _training(name: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
         return given, predicted_answers(blocks, [], given, _true_choices(name).max() + 1)
 
 
-def answers(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
+def answers(name: str, extension: int, seed: int, random: np.random.Generator) -> trials.Rows:
     groups, true = Grouped(name), _true_choices(name)
     subject, (trained_choices, predicted) = groups.subject, _training(name, seed)
     by_people, each = subject.readings is not None, np.arange(predicted.shape[1])
     first = first_readings(subject, 0, random)
     standard = "adjudicator" if by_people else "coder"
-    sample, n_checks = trials.audit(subject, trained(name, seed), random, standard, first=first)
+    sample, n_checks = trials.audit(
+        subject, trained(name, seed), random, standard, 0, first, extension
+    )
     choices = np.where(sample.known, trained_choices, first["choice"] if by_people else true)
     given = (choices[:, None] == each) * sample.yes[:, None]
     ruling = np.where(sample.ruling == 1, true, UNRULED)
@@ -69,21 +71,22 @@ def answers(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
         seen = true[at_random & inside & groups.truth]
         is_given = (read.answered & (draws.expected > 0.5) & inside).any()
         for answer in each:
-            row = {"given": float(is_given), "random given": float(len(seen) > 0)}
-            truth = np.mean(true[inside & groups.truth] == answer)
-            if is_given:
-                row["coverage of all"] = trials.judged(ours[code][answer].interval(), truth)[
-                    "coverage"
-                ]
-            if is_given and len(seen):
-                rival = trials.wilson((seen == answer).sum(), len(seen))
-                row |= trials.beside(ours[code][answer].interval(), rival, truth)
+            figure = ours[code][answer].interval() if is_given else trials.wilson(0, 0)
+            rival = trials.wilson((seen == answer).sum(), len(seen))
+            row = trials.beside(figure, rival, np.mean(true[inside & groups.truth] == answer))
+            for prefix, has_estimate in (("", is_given), ("random ", len(seen) > 0)):
+                row[f"{prefix}given"] = float(has_estimate)
+                if not has_estimate:
+                    row[f"{prefix}coverage"] = row[f"{prefix}error"] = np.nan
             yield row
 
 
 def main() -> None:
-    options = trials.parser(__doc__, [subjects.REALLY_CODED[0], *subjects.JOINED], 34).parse_args()
-    rows = trials.run(answers, [{"name": name} for name in options.names], options)
+    parser = trials.parser(__doc__, [subjects.REALLY_CODED[0], *subjects.JOINED], 34)
+    parser.add_argument("--extension", type=int, default=0, help="more, drawn for the question")
+    options = parser.parse_args()
+    cells = [{"name": name, "extension": options.extension} for name in options.names]
+    rows = trials.run(answers, cells, options).drop(columns="extension")
     trials.show("The answers' shares", trials.by_subject(rows))
 
 

@@ -33,11 +33,13 @@ def audit(
     standard: str = "coder",
     slips: float = 0.0,
     first: pd.DataFrame | None = None,
+    extension: int = 0,
 ) -> tuple[Sample, int]:
     """An audit that is checked by the ``standard``, and the number of readings in its check.
 
     An ``adjudicator`` gives the true label. A ``majority`` is of up to five real readings. A
     ``coder`` alone is simulated, and reverses the share ``slips`` of their readings at random.
+    The ``extension`` is drawn for a follow-up question.
     """
     unknown = np.isnan(learner.label)
     tiers = np.where(learner.learner, 2, learner.keywords)
@@ -45,12 +47,13 @@ def audit(
     first = first_readings(subject, slips, random) if first is None else first
     answers = np.where(unknown, first["answer"], learner.label)
     flags = np.array([learner.learner, learner.keywords])
-    sample = Sample.read_once(plan.strata, plan.draw(SIZE), learner.probability, flags, answers)
+    drawn = plan.for_question(learner.probability * unknown).draw(extension, plan.draw(SIZE))
+    sample = Sample.read_once(plan.strata, drawn, learner.probability, flags, answers)
     coders = np.where(unknown, first["coder"].astype(str), learner.coder)
     numbers = pd.factorize(np.where(sample.read, coders, coders[sample.read][0]))[0]
     sample = replace(sample, coder=numbers)
 
-    n_checks = checking.check_size(SIZE, 1, alone=standard == "coder")
+    n_checks = checking.check_size(SIZE + extension, 1, alone=standard == "coder")
     worth = checking.importance([sample], [sample.read])
     checked = ~np.isnan(checking.draw_check(worth, n_checks, random.random(len(sample))))
     truth, rows = subject.documents["truth"].to_numpy(), random.permutation(np.flatnonzero(checked))

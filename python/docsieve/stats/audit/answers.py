@@ -33,6 +33,7 @@ _MOST_COUNTS, _FEWEST_DRAWS = 1e8, 200
 # The priors' standard deviations, in log odds.
 _SD_INTERCEPT, _SD_PREDICTOR, _SD_SLOPE, _SD_KIND = 2.0, 0.6, 0.1, 0.4
 _SD_CARE, _SD_CONFUSION = 2.0, 0.6
+_SPREAD = 2.0  # groups differ this many times as much in what they say as in how often they speak
 _WRONG = 0.05  # the share of readings that the prior takes to be wrong
 
 
@@ -76,7 +77,7 @@ def by_answer(
     if not draws.are_known:
         return [draws] * n_answers
     bands, log_predicted = _banded(answers.predicted, draws.expected)
-    own_terms = [*_learner_terms(sample), *terms]
+    own_terms = [*_learner_terms(sample), *(term._replace(sd=_SPREAD * term.sd) for term in terms)]
     kinds, first = distinct([bands, *(term.codes for term in own_terms)], len(sample))
     relevant = draws.given(terms, [kinds, *apart], centred=centred)
     n_draws = int(np.clip(_MOST_COUNTS / n_answers / len(relevant.counts), _FEWEST_DRAWS, N_DRAWS))
