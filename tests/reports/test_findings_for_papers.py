@@ -127,6 +127,7 @@ def test_the_report_takes_every_setting_of_a_finding(project, tmp_path):
     page = html.unescape(page)
     assert ds.sentence(audit.contrast(**contrast, **settings)) in page
     assert ds.sentence(audit.regression(**fitted, weights="w")) in page
+    assert 'weighted by "w". The intervals rest on the sampling design alone.</p>' in page
     for row in audit.prevalence(["wet", "outlet"], **settings).itertuples():
         assert f">{row.low:.1%} to {row.high:.1%}<" in page
     assert all(words in page for words in ("weighted by w", "clustered by year", "wet × outlet"))

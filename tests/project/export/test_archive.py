@@ -121,6 +121,7 @@ def test_the_script_gives_the_reports_figures_on_another_processor(project, text
     def figures(path):
         page = path.read_text("utf-8").partition("<body>")[2].partition("</p>")[2]
         page = re.sub(r"<h2>Codebook.*?<h2>", "", page, flags=re.S)  # which has the examples
+        page = re.sub(r"<script.*?</script>", "", page, flags=re.S)  # plots have the last bits too
         return re.sub(r"<details><summary>\d+:.*|<tr><td[^>]*>settings<.*", "", page)
 
     report = ds.report(project, tmp_path / "report.html", **ASKED)

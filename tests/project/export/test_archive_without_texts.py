@@ -51,8 +51,11 @@ def project(tmp_path_factory):
     project.undo(marked("coder") + "c")
     project.add_predictions(answers[:40].to_dict(), "model")
     project.retrieve("keywords", "narrow", keywords="levee")
-    project.add_labels(answers[project.draw_audit(40)["doc_id"]].to_dict(), first)
-    project.audit().reread_batch(5, coder=marked("coder") + "d")
+    judge = marked("coder") + "d"
+    project.add_labels(
+        answers[project.draw_audit(40, adjudicator=judge)["doc_id"]].to_dict(), first
+    )
+    project.add_labels(answers[project.audit().reread_batch(coder=judge)["doc_id"][3:]], judge)
     project.next_batch(3, coder=marked("coder") + "e")
     project.revise(encoder=f"/home/{marked('path')}/model")
     named = [doc_id for doc_id in ids if "zq" in doc_id]
@@ -124,7 +127,9 @@ def test_the_key_leads_back_and_the_figures_are_the_projects(project, tmp_path):
     pd.testing.assert_frame_equal(
         bare.audit().prevalence("party"), project.audit().prevalence("party")
     )
-    assert bare.audit().notes() == project.audit().notes()
+    judge = bare.audit().standard()["adjudicator"]
+    named = [note.replace(key["coder"][judge], judge) for note in project.audit().notes()]
+    assert bare.audit().notes() == named
 
 
 def test_a_file_where_the_key_would_go_is_left_alone(project, tmp_path):

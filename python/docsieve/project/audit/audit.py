@@ -388,6 +388,7 @@ class Audit:
         return self._result(
             lambda sample: findings.prevalence_table(sample, *asked),
             *groups.notes,
+            *audit_notes.on_settings(weights, interval),
             retrieval=retrieval,
         )
 
@@ -438,7 +439,8 @@ class Audit:
         own = self._about(question)
         groups = own._breakdown(by, period, date_order)
         asked = question, groups, own._weights(weights), mean
-        return own._result(lambda sample: answers.answers_table(sample, *asked), *groups.notes)
+        notes = [*groups.notes, *audit_notes.on_settings(weights)]
+        return own._result(lambda sample: answers.answers_table(sample, *asked), *notes)
 
     def contrast(
         self,
@@ -483,15 +485,16 @@ class Audit:
         """
         own = self._about(question)
         sides, given = own._sides(by, first, second, at, date_order), own._weights(weights)
+        notes = [sides.note, *audit_notes.on_settings(weights, interval)]
         if question is not None:
             check_choice("interval", interval, ["model"])
             table_of = partial(answers.contrast_table, question=question, answer=answer)
-            return own._result(partial(table_of, sides=sides, weights=given), sides.note)
+            return own._result(partial(table_of, sides=sides, weights=given), *notes)
         if answer is not None:
             raise InputError("needs a question.", "Name it with {question=}.", argument="answer")
         asked = sides, retrieval, given, interval
         return self._result(
-            lambda sample: findings.contrast_table(sample, *asked), sides.note, retrieval=retrieval
+            lambda sample: findings.contrast_table(sample, *asked), *notes, retrieval=retrieval
         )
 
     def regression(
@@ -538,7 +541,7 @@ class Audit:
             fits.append({name: table.attrs.pop(name) for name in own})
             return table
 
-        table = self._about(question)._result(table_of)
+        table = self._about(question)._result(table_of, *audit_notes.on_settings(weights))
         covariance = scipy.linalg.block_diag(*(fit["covariance"] for fit in fits))
         degrees = [one for fit in fits for one in fit["degrees"]]
         table.attrs |= fits[0] | {"covariance": covariance.tolist(), "degrees": degrees}

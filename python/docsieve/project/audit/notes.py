@@ -100,6 +100,15 @@ def caveats(listed: Iterable[Message], retrieval: str | None = None) -> list[str
     ]
 
 
+def on_settings(weights: str | None, interval: str = "model") -> Iterator[Message]:
+    """What a finding was asked for that its table does not show."""
+    if weights is not None:
+        yield _limiting(Message(f'The figures are weighted by "{weights}".', kind="weighted"))
+    if interval == "design":
+        cause = "The intervals rest on the sampling design alone."
+        yield _limiting(Message(cause, kind="design_interval"))
+
+
 def _limiting(note: Message, caveat: str | None = None) -> Message:
     """The note with a ``caveat``, which by default is its cause."""
     return Message(note.cause, note.remedy, note.kind, **note.fields, caveat=caveat or note.cause)

@@ -32,7 +32,8 @@ def prevalence_by_group(prevalence: pd.DataFrame) -> go.Figure:
         update_shares, update_groups = update_groups, update_shares
     for row, table in enumerate(parts.values(), 1):
         placed = table[table["group"].notna()] if trend else table
-        end = axis_end(placed)
+        # One subject's panels share a scale, so that they can be compared.
+        end = axis_end(placed if "subject" in table or len(parts) == 1 else prevalence)
         for trace in _traces(placed, trend, end):
             named = any(other.name == trace.name for other in figure.data)
             figure.add_trace(trace.update(legendgroup=trace.name, showlegend=not named), row, 1)

@@ -32,6 +32,7 @@ _LATEX = str.maketrans(
         "–": "--",
     }
 )
+_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _MOST_ON_A_PAGE = 40  # rows
 
 
@@ -58,7 +59,7 @@ def _stamp(content: str) -> str:
 
 
 def write_latex(table: PaperTable, path: Path) -> None:
-    """For ``\\input``. It needs no package, unless it is so long that it needs longtable."""
+    """For ``\\input``. It needs the package graphicx, or if it is long, longtable."""
 
     def escaped(text: str) -> str:
         return "".join(
@@ -76,9 +77,18 @@ def write_latex(table: PaperTable, path: Path) -> None:
         heads = [caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"]
         lines = [*start, *heads, *body, r"\end{longtable}}", note]
     else:
-        start = [r"\begin{table}[htbp]", r"\centering\small", caption, r"\smallskip"]
-        tabular = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}"]
-        lines = [*start, *tabular, r"\par\smallskip", note, r"\end{table}"]
+        start = [r"% Needs \usepackage{graphicx}", r"\begin{table}[htbp]", r"\centering\small"]
+        tabular = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}%"]
+        lines = [
+            *start,
+            caption,
+            r"\smallskip",
+            _TO_FIT,
+            *tabular,
+            r"}\par\smallskip",
+            note,
+            r"\end{table}",
+        ]
     content = "\n".join(lines) + "\n"
     with replacing(path, _is_unedited_latex) as draft:
         draft.write_text(f"% {_stamp(content)}\n{content}", "utf-8")
