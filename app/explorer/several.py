@@ -20,7 +20,7 @@ _MOST = 6
 
 def show(folders: Sequence[Path]) -> None:
     title("Studies side by side", "Does a method hold up on other corpora and subjects?")
-    found, problems = {}, []
+    found, problems = {}, list[str]()
     for folder, name in studies.names(folders).items():
         with _leaving_out(name, problems):
             is_comparison = Study(folder).kind() == "comparison"

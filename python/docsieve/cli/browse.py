@@ -21,7 +21,7 @@ def browse(
         list[str] | None,
         Option(
             metavar="COLUMN=VALUE",
-            help='A value, a range as in year=2001..2005, or a limit as in "year>2001". Repeat it '
+            help='A value, a range such as 2001..2005, or a limit as in "year>2001". Repeat it '
             "for more values or columns.",
         ),
     ] = None,

@@ -141,6 +141,8 @@ def test_each_state_has_its_step_in_every_front_end(state, in_state, monkeypatch
         cli.main()
     before, _, after = capsys.readouterr().out.partition("Next:\n")
     assert after.startswith(step.cause)
+    assert "{" not in after
+    assert "()" not in after
     assert "labelling" not in before  # no second piece of advice
 
 

@@ -107,7 +107,7 @@ def _answer(audit: Audit) -> Message | None:
 def _label_or_draw(subjects: Subjects, unaudited: list[Subject], recall_target: float) -> Message:
     """By the stop signal. A batch and an audit serve all subjects, so none needs choosing."""
     is_first = not audit_numbers(subjects)
-    draw = "{draw_audit()}" if is_first else "{draw_audit()} and {new=True}"
+    draw = Message("", "{draw_audit()}" if is_first else "{draw_audit()} and {new=True}")
     for subject in unaudited:
         signal = signal_without_download(subject, recall_target)
         if signal.stop:
@@ -116,16 +116,17 @@ def _label_or_draw(subjects: Subjects, unaudited: list[Subject], recall_target: 
         if not can_learn(subject):
             cause = "Label documents. The learner needs some of each kind."
         elif not math.isnan(signal.stability):  # on a hard subject it may never say stop
-            remedy += f" If your time is up, go on with {draw}."
-            more = {"also": "draw_audit"}
+            remedy += " If your time is up, go on with {draw}."
+            more = {"also": "draw_audit", "draw": draw}
         return subjects.about(subject, Message(cause, remedy, "next_batch", **more))
     why = "You can stop labelling for every subject." if subjects.several else signal.message
     what = "an audit." if is_first else "a new audit: none covers every subject as now defined."
     return Message(
         f"{why} Draw {what}",
-        f"Use {draw}, after a look at the doubtful labels with {{review()}}.",
+        "Use {draw}, after a look at the doubtful labels with {review()}.",
         kind="draw_audit",
         also="review",
+        draw=draw,
     )
 
 
