@@ -1,5 +1,6 @@
 """Studies stored in each released format still open, whole. The fixtures are never rewritten."""
 
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ import pandas as pd
 import pytest
 
 import docsieve as ds
+from docsieve.progress import Watcher, watched
 from docsieve.store.schema import FORMAT_VERSION
 from docsieve.store.study import Study
 
@@ -155,8 +157,40 @@ FIGURES = {
 @in_each_format("figures")
 @pytest.mark.parametrize("name", FIGURES)
 def test_a_project_gives_the_figures_that_it_gave(stored, name):
+    """The estimates are today's model's, and lie near those of the release's estimator."""
     found = FIGURES[name](ds.Project.open(stored / "project"))
-    assert_as_recorded(found, stored / "figures" / f"{name}.parquet")
+    recorded = pd.read_parquet(stored / "figures" / f"{name}.parquet")
+    exact = recorded.drop(columns=["estimate", "low", "high"], errors="ignore")
+    pd.testing.assert_frame_equal(found[exact.columns].astype(exact.dtypes), exact)
+    if "estimate" in recorded:
+        given = recorded["estimate"].notna()
+        assert found["estimate"][given].notna().all()
+        is_near = recorded["estimate"].between(found["low"] - 0.01, found["high"] + 0.01)
+        assert is_near[given].mean() >= 0.9
+
+
+@in_each_format("project")
+def test_an_audit_keeps_every_reading_and_offers_the_check_that_it_never_had(stored):
+    project = ds.Project.open(stored / "project")
+    audit, labels = project.audit(), project.labels()
+    reread = labels.loc[labels["rereading"] > 0, "doc_id"]
+    assert audit.slips()["n_reread"].max() == reread.nunique()
+    table = project.estimate()
+    assert "the training labels has been checked" in " ".join(table.attrs["caveats"])
+    assert "reread_batch" in next(n for n in table.attrs["notes"] if n.kind == "rereading_due")
+    assert not audit.is_finished()
+
+    answers = labels[labels["label"] != "unsure"].drop_duplicates(
+        labels.columns.intersection(["subject", "doc_id"]).tolist()
+    )
+    answers = answers[answers.columns.intersection(["subject", "doc_id", "label"])]
+    project.draw_audit(0, adjudicator="zo")
+    batch = audit.reread_batch(coder="zo")["doc_id"]
+    assert batch.isin(labels.loc[labels["audit"].isna(), "doc_id"]).any()
+    project.add_labels(answers[answers["doc_id"].isin(batch)], "zo")
+    assert audit.is_finished()
+    assert "rereading_due" not in [note.kind for note in audit.notes()]
+    pd.testing.assert_frame_equal(project.labels()[: len(labels)], labels)
 
 
 each_archive = pytest.mark.parametrize(
@@ -188,3 +222,19 @@ def test_an_archive_replicates_all_that_needs_no_estimator(archive):
     same = ds.replicate(archive).set_index("table")["same"]
     assert {"estimates", "slips", "prevalence", "contrast"} <= set(same.index)
     assert same[["labelling", "agreement", "retrievals"]].all()
+
+
+@each_archive
+def test_an_archives_figures_stand_beside_todays(archive):
+    with watched(watcher := Watcher()):
+        table = ds.replicate(archive, figures=True)
+    same = table.groupby("table")["same"].all()
+    assert same[["labelling", "agreement", "retrievals"]].all()
+    assert not same[["estimates", "prevalence", "contrast"]].any()
+    with zipfile.ZipFile(archive) as packed:
+        archived = pd.read_csv(packed.open("figures/estimates.csv"))["estimate"]
+        version = json.loads(packed.read("manifest.json"))["versions"]["docsieve"]
+    own = table.query("table == 'estimates' and figure == 'estimate'")
+    assert own["archived"].tolist() == pytest.approx(archived.tolist())
+    assert own["today"].notna().all()
+    assert f"made by docsieve {version}" in watcher.notes[-1]

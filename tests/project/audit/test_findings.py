@@ -119,7 +119,9 @@ def test_an_audit_for_a_contrast(news, tmp_path, earlier):
     answer(project, batch, news)
     check(project, news.set_index("doc_id")["label"])
     found = project.audit().contrast(**planned).iloc[0]
-    assert found["high"] - found["low"] == pytest.approx(expected["planned_width"], rel=0.5)
+    # The two years have few relevant documents, and so the width that comes about varies much.
+    assert 0.4 < (found["high"] - found["low"]) / expected["planned_width"] < 2.5
+    assert found["high"] - found["low"] < expected["usual_width"]
 
     answer(project, project.draw_audit(30, seed=1), news)
     check(project, news.set_index("doc_id")["label"])
@@ -153,7 +155,7 @@ def test_several_subjects(news, tmp_path):
 def test_the_figure_shows_the_table(project):
     table = project.audit().prevalence("date", "month")
     figure = ds.figures.prevalence_by_group(table)
-    band, _, raw, estimate = figure.data[:4]
+    band, raw, estimate = figure.data[:3]
     for drawn, column in [(band.base, "low"), (raw.y, "as_retrieved"), (estimate.y, "estimate")]:
         np.testing.assert_allclose(drawn, table[column][:-1])
     np.testing.assert_allclose(np.add(band.base, band.y), table["high"][:-1])
@@ -169,5 +171,5 @@ def test_the_report_has_the_findings(project, tmp_path):
     path = ds.report(project, tmp_path / "r.html", by, period="month", contrast=contrast)
     page = path.read_text("utf-8")
     assert ds.sentence(project.audit().contrast(**contrast)) in page
-    for words in ("by date and by outlet were", "Prevalence by outlet", "2002-03-01", "ambiguous"):
+    for words in ("Shares by date", "Prevalence by outlet", "2002-03-01", "ambiguous"):
         assert words in page

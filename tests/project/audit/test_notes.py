@@ -75,7 +75,9 @@ def test_the_sentence_the_export_and_the_report_name_an_earlier_meaning(project,
     assert len(notes) == len(set(notes))
     page = path.read_text("utf-8")
     assert "Prevalence by outlet" in page
-    assert page.split("Methods paragraph")[1].count("about the earlier meaning") == 1
+    assert (
+        page.split("Methods paragraph")[1].split("</p>")[0].count("about the earlier meaning") == 1
+    )
 
 
 def test_a_subject_added_later_is_exported_with_its_labels(project):
