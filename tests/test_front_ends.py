@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from driving import go, on_desk
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 import docsieve as ds
 from docsieve import cli
@@ -173,6 +173,7 @@ def test_the_app_gives_the_same_project_with_rereading_across_a_restart(
     assert not audit.is_finished()
     with exploring(docsieve, cwd=tmp_path) as app:
         page.goto(app("audit", study=folder, coder="ab"))
+        page.add_locator_handler(page.get_by_role("button", name="Read it now"), Locator.click)
         while not audit.is_finished():
             assert page.locator(".desk mark").count() == 0
             tick(page, truth)

@@ -12,15 +12,27 @@ import streamlit as st
 
 from workbench.bench import Bench
 
-_kept: dict[Path, dict[str, Any]] = {}
+_latest: dict[Path, dict[str, Any]] = {}
 
 
 class Choices:
-    """A project's. Controls of one name share their value, on whichever page they stand."""
+    """A project's. Controls of one name share their value, on whichever page they stand.
+
+    Each tab has its own, which start as the latest that were made in any.
+    """
 
     def __init__(self, bench: Bench) -> None:
         self._folder = bench.project.folder
-        self.kept = _kept.setdefault(self._folder, {})
+        self._latest = _latest.setdefault(self._folder, {})
+        self._own = st.session_state.setdefault(f"choices in {self._folder}", dict(self._latest))
+
+    def get(self, name: str) -> Any:
+        """What the user last chose, or None."""
+        return self._own.get(name)
+
+    def keep(self, name: str, value: Any) -> None:
+        """Remember a choice."""
+        self._own[name] = self._latest[name] = value
 
     def control(
         self,
@@ -30,13 +42,13 @@ class Choices:
         usable: Callable[[Any], Any],
         **options: Any,
     ) -> Any:
-        """Any widget. ``usable`` turns the last value, or None, into one that it can show now."""
+        """Any widget. ``usable`` turns the last choice, or None, into one that it can show now."""
         key = f"{name} in {self._folder}"
-        value = usable(st.session_state.get(key, self.kept.get(name)))
+        value = usable(self.get(name))
         if key not in st.session_state or st.session_state[key] != value:
             st.session_state[key] = value  # only then, as it would wipe out what is being typed
-        self.kept[name] = widget(*arguments, key=key, **options)
-        return self.kept[name]
+        options["on_change"] = lambda: self.keep(name, st.session_state[key])
+        return widget(*arguments, key=key, **options)
 
     def one(self, name: str, label: str, among: Iterable[Any], **options: Any) -> Any:
         """A menu. With a ``placeholder`` it may be left empty, and else it starts at the top."""

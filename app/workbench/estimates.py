@@ -43,7 +43,7 @@ def show(bench: Bench) -> None:
     section("Selection bias", "Does a retrieval miss some kinds of document more than others?")
     controls = st.container(horizontal=True)
     with controls:
-        retrieval = choose_retrieval(results.bench)
+        retrieval = choose_retrieval(results.bench, name="retrieval under Estimates")
     guarded(_bias)(results, retrieval, controls)
     _misses(results, retrieval)
 

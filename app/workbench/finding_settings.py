@@ -16,10 +16,10 @@ def columns_of(bench: Bench) -> list[str]:
     return bench.project.metadata().columns[1:].tolist()
 
 
-def choose_retrieval(bench: Bench, label: str = "Retrieval") -> str:
+def choose_retrieval(bench: Bench, label: str = "Retrieval", name: str = "retrieval") -> str:
     """One of the frozen retrievals."""
     names = bench.project.retrievals()["name"].unique().tolist() or ["learner"]
-    return Choices(bench).one("retrieval", label, names, width=200)
+    return Choices(bench).one(name, label, names, width=200)
 
 
 def choose_dates(bench: Bench, by: Sequence[str], name: str) -> dict[str, Any]:

@@ -18,11 +18,11 @@ from workbench.subjects import one_subject
 
 def choose_subject(bench: Bench) -> Bench:
     """A menu if there are several subjects, and the chosen one's bench."""
-    names, kept = bench.project.subjects(), Choices(bench).kept
-    if "subject" not in st.session_state and kept.get("subject") in names:
-        st.session_state["subject"] = kept["subject"]
+    names, choices = bench.project.subjects(), Choices(bench)
+    if "subject" not in st.session_state and choices.get("subject") in names:
+        st.session_state["subject"] = choices.get("subject")
     chosen = one_subject(bench)
-    kept["subject"] = chosen.project.subjects()[0]
+    choices.keep("subject", chosen.project.subjects()[0])
     return chosen
 
 

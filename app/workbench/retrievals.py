@@ -26,7 +26,7 @@ def show_retrievals(bench: Bench) -> None:
     guarded(bench.finish)("freeze")
     frozen = bench.project.retrievals()
     if len(frozen):
-        table(frozen.filter(_HEADINGS).rename(columns=_HEADINGS))
+        table(frozen.filter(_HEADINGS).convert_dtypes().rename(columns=_HEADINGS))
     if "decision" in frozen:
         notice(
             [f"{row.name}: {row.decision}" for row in frozen.dropna(subset="decision").itertuples()]
