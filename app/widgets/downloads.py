@@ -13,10 +13,11 @@ from docsieve.progress import Watcher, watched
 from docsieve.scratch import scratch_folder
 from widgets.text import notice
 
-_ICON = ":material/download:"
+_ICON, _MIME = ":material/download:", "application/octet-stream"
 
 
 class _Written(NamedTuple):
+    content: bytes
     notes: list[str]
     beside: dict[str, bytes]  # further files, by name
 
@@ -36,7 +37,7 @@ def download(label: str, file_name: str, write: Callable[[Path], Any], beside: s
                 write(folder / file_name)
                 files = {file.name: file.read_bytes() for file in folder.iterdir()}
             asked = files.pop(file_name)
-            outcome.set_result(_Written(watcher.notes, files))
+            outcome.set_result(_Written(asked, watcher.notes, files))
             return asked
         except Exception as error:
             outcome.set_exception(error)
@@ -44,21 +45,23 @@ def download(label: str, file_name: str, write: Callable[[Path], Any], beside: s
         finally:
             pending[label] = outcome
 
-    if st.download_button(label, content, file_name, key=label, icon=_ICON):
+    if st.download_button(label, content, file_name, _MIME, key=label, icon=_ICON):
         with st.spinner("Writing…", show_time=True):
             place = st.empty()
             while label not in pending:
                 sleep(0.2)
                 place.empty()  # lets Streamlit end this run, should the user go on
     if outcome := pending.pop(label, None):
-        _show(outcome, beside)
+        _show(outcome, file_name, beside)
 
 
-def _show(outcome: Future[_Written], beside: str) -> None:
+def _show(outcome: Future[_Written], file_name: str, beside: str) -> None:
     if error := outcome.exception():
         notice(error.message if isinstance(error, DocsieveError) else repr(error), "error")
         return
-    notes, files = outcome.result()
+    asked, notes, files = outcome.result()
+    # Streamlit drops a file that no button holds after two runs, maybe before the browser has it.
+    st.download_button("Save it again", asked, file_name, _MIME, on_click="ignore", type="tertiary")
     if notes:
         notice(notes)
     for name, content in files.items():
