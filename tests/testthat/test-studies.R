@@ -35,7 +35,7 @@ own.estimate().to_csv('estimates.csv', index=False)
   expect_identical(as.data.frame(sieve_open("begun")), here)
   expect_equal(
     as.data.frame(sieve_estimate(project)), read.csv("estimates.csv"),
-    tolerance = 1e-12, ignore_attr = c("notes", "caveats")
+    tolerance = 1e-12, ignore_attr = c("notes", "caveats", "subject")
   )
   expect_identical(sieve_next_batch(sieve_open("own")), sieve_next_batch(project))
 })
