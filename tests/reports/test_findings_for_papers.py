@@ -77,6 +77,16 @@ def test_a_lone_coder_is_said_to_be_unchecked(news, tmp_path, checker):
     assert ("As a check" in said[0]) == (checker is not None)
 
 
+def test_an_unanswered_audit_is_not_said_to_have_findings(small, tmp_path):
+    project = ds.Project.create(tmp_path, small, "flood*", encoder="none")
+    project.draw_audit(40)
+    words = paragraph(
+        project, retrieval="keywords-alone", by="outlet", regression="relevant ~ year"
+    )
+    assert "40 of its 40 documents have no answer" in words
+    assert not re.search("were estimated|was fitted|Recall was", words)
+
+
 def test_a_sentence_has_the_subject_the_p_value_and_the_blind_spot(project):
     found = project["floods"].audit().contrast("wet", True)
     row, words = found.iloc[0], ds.sentence(found)

@@ -105,7 +105,8 @@ def findings(audit: Audit, metadata: pd.DataFrame, asked: Asked) -> Findings:
     """What was asked of an audit."""
     prevalences, biases, contrast, regression = {}, {}, None, None
     dates, weights = date_arguments(metadata, asked), asked.weights
-    shares = {"retrieval": asked.retrieval, "weights": weights, "interval": asked.interval}
+    shares: dict[str, Any] = {"retrieval": asked.retrieval, "weights": weights}
+    shares["interval"] = asked.interval
     for column in asked.grouped:
         with _unless(_UNSCORABLE, quietly=True):
             biases[column] = audit.selection_bias(column, asked.retrieval, **dates[column])

@@ -42,6 +42,7 @@ class _Account:
         self._samples = latest_samples(alone, audit)
         self._notes: list[Message] = notes(alone, self._samples)
         self.is_audited = bool(self._samples)
+        self.has_figures = any(not sample.mostly_open for sample in self._samples)
 
     def definition(self) -> list[str]:
         settings = self._project.settings()
@@ -134,7 +135,7 @@ def methods_paragraph(subjects: Mapping[str, Project], asked: Asked) -> str:
     def said(*parts: Callable[[_Account], list[str]]) -> list[str]:
         return _once({name: [s for part in parts for s in part(a)] for name, a in accounts.items()})
 
-    names, is_audited = list(subjects), any(own.is_audited for own in accounts.values())
+    names, has_figures = list(subjects), any(own.has_figures for own in accounts.values())
     sizes = sorted({len(own.frozen(asked.retrieval)) for own in subjects.values()})
     versions = sorted({own.about["versions"]["docsieve"] for own in accounts.values()})
     sought = f"{counted(len(names), 'subject')}, {in_prose(names)}," if len(names) > 1 else names[0]
@@ -148,9 +149,9 @@ def methods_paragraph(subjects: Mapping[str, Project], asked: Asked) -> str:
         *said(_Account.sample),
         *said(_Account.check),
         *said(_Account.standard),
-        *[_MODEL] * is_audited,
+        *[_MODEL] * has_figures,
         *said(_Account.results),
-        *(_of_findings(asked) if is_audited else []),
+        *(_of_findings(asked) if has_figures else []),
         *said(_Account.limits),
     ]
     return " ".join(sentences)
