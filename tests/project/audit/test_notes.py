@@ -80,6 +80,13 @@ def test_the_sentence_the_export_and_the_report_name_an_earlier_meaning(project,
     )
 
 
+def test_an_audit_of_an_earlier_meaning_offers_no_work_that_it_would_not_take(project):
+    project.revise(instructions="Storms count too.", new_meaning=True)
+    remedies = {note.kind: note.remedy for note in project.audit().notes()}
+    assert remedies["earlier_meaning"]
+    assert remedies["open_answers"] == remedies["standard"] == ""
+
+
 def test_a_subject_added_later_is_exported_with_its_labels(project):
     project.add_subject("crime", "police")
     doc_id = project.documents()["doc_id"][0]

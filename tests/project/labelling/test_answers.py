@@ -52,7 +52,7 @@ def refusal(call, *arguments, **named):
 
 
 def ask_again(project, doc_ids, coder):
-    return Queue(project._subjects(), coder).for_rereading(1, doc_ids, None, alone=True)
+    return Queue(project._subjects(), coder).for_rereading(doc_ids, None)
 
 
 def test_any_column_that_is_sorted_alone_is_refused(project, tmp_path):

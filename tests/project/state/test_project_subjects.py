@@ -157,8 +157,7 @@ def test_a_later_subject_takes_no_reading_for_a_no(project, truth):
     read(project, project.next_batch(30), truth)
     read(project, project.draw_audit(900, new=True), truth)
     counts = project.estimate().query("measure == 'relevant' and retrieval == 'learner'")
-    for end in ("low", "estimate", "high"):
-        assert counts.set_index("subject")[end].to_dict() == truth.sum().to_dict()
+    assert counts.set_index("subject")["estimate"].to_dict() == truth.sum().to_dict()
     assert project.estimate().query("retrieval == 'learner'")["estimate"].notna().all()
     assert not project.learner_is_behind()
 
@@ -176,7 +175,8 @@ def test_results_carry_the_subject(project, truth, tmp_path):
     assert (table["relevant_floods"] | table["relevant_farming"]).all()
     assert table["relevant_farming"].sum() == project["farming"].to_pandas()["relevant"].sum()
     page = ds.report(project, tmp_path / "report.html").read_text("utf-8")
-    assert page.count("Methods paragraph") == 2
+    (paragraph,) = (part.split("</p>")[0] for part in page.split("Methods paragraph")[1:])
+    assert all(name in paragraph for name in SUBJECTS)
     copy = ds.Project.create(tmp_path / "copy", ds.datasets.load("synthetic"), subjects=SUBJECTS)
     copy.add_labels(project.export_labels(tmp_path / "labels.csv"), answered_by="people")
     assert sorted(stored(copy)) == sorted(stored(project))

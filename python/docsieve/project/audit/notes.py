@@ -114,6 +114,11 @@ def _limiting(note: Message, caveat: str | None = None) -> Message:
     return Message(note.cause, note.remedy, note.kind, **note.fields, caveat=caveat or note.cause)
 
 
+def _if_open(sample: AuditSample, remedy: str) -> str:
+    """An audit of an earlier meaning takes no more answers, so nothing is offered for it."""
+    return "" if sample.is_outdated else remedy
+
+
 def _on_audited(sample: AuditSample, checks: Checks) -> Iterator[Message]:
     for kind in (_on_codebook, _on_scope, _on_answers, _on_retrievals):
         yield from kind(sample)
@@ -156,11 +161,13 @@ def _on_scope(sample: AuditSample) -> Iterator[Message]:
         yield Message(cause, "Finish it with {audit_batch()} and {reread_batch()}.", "newer_audit")
     if sample.n_waves_used < len(sample.progress):
         cause = "The audit's extension is unfinished, and these figures leave it out."
-        yield Message(cause, "Go on with {audit_batch()} and {reread_batch()}.", "open_extension")
+        remedy = _if_open(sample, "Go on with {audit_batch()} and {reread_batch()}.")
+        yield Message(cause, remedy, "open_extension")
     if n_added := int(documents.has_text.sum()) - len(sample.ids):
+        remedy = _if_open(sample, "Extend it to them with {draw_audit()}.")
         yield Message(
             f"Added after the audit, and outside its estimates: {counted(n_added, 'document')}.",
-            "Extend it to them with {draw_audit()}." * (len(documents.ids) > sample.n_in_frame),
+            remedy * (len(documents.ids) > sample.n_in_frame),
             kind="documents_added",
             n_documents=n_added,
             caveat=f"The estimates cover only the {len(sample.ids):,} documents that the corpus "
@@ -178,9 +185,8 @@ def _on_answers(sample: AuditSample) -> Iterator[Message]:
             f"The audit is unfinished: {n_open:,} of its {arrays.drawn.sum():,} documents have no "
             "answer."
         )
-        yield _limiting(
-            Message(cause, "Go on with {audit_batch()}.", "open_answers", n_open=n_open)
-        )
+        remedy = _if_open(sample, "Go on with {audit_batch()}.")
+        yield _limiting(Message(cause, remedy, "open_answers", n_open=n_open))
     if sample.mostly_open:
         yield Message("There are no figures until half have a firm answer.", kind="mostly_open")
     if n_withdrawn := int((arrays.known & ~arrays.read).sum()):
@@ -303,7 +309,7 @@ def _on_check(sample: AuditSample, checks: Checks) -> Iterator[Message]:
     if sample.progress[0] == Progress.DRAWN:
         return
     n_due = len(checks.due(sample.subject))
-    remedy = "" if sample.is_outdated else "Get them with {reread_batch()}."
+    remedy = _if_open(sample, "Get them with {reread_batch()}.")
     if sample.readings.checks.empty:
         cause = (
             "No random sample of the answers and the training labels has been checked, so the "
@@ -323,6 +329,4 @@ def _on_standard(sample: AuditSample) -> Message:
         return _limiting(Message(cause, kind="standard", standard=standard.kind))
     cause += " Nobody else checked this coder."
     remedy = "A second person can, with {reread_batch()} under their own {coder=}."
-    return _limiting(
-        Message(cause, remedy * (not sample.is_outdated), "standard", standard="coder")
-    )
+    return _limiting(Message(cause, _if_open(sample, remedy), "standard", standard="coder"))
