@@ -82,18 +82,20 @@ class Draws:
             return replace(self, counts=self.counts[:, :n_draws])
         model = Model(sample, terms, self.expected, n_draws, random)
         cells, sizes, first = _cells(sample, [model.cells, *apart])
-        blocks = np.array_split(model.cells[first], len(first) * n_draws // _BLOCK + 1)
+        shared, at, own = np.unique(model.cells[first], return_index=True, return_inverse=True)
+        blocks = np.array_split(shared, len(shared) * n_draws // _BLOCK + 1)
         probabilities = np.vstack([model.probabilities(block) for block in blocks])
-        typical = _typical(probabilities, sizes @ probabilities)
+        n_shared = np.bincount(own, sizes)
+        typical = _typical(probabilities, n_shared @ probabilities)
         for side in (False, True):
-            own = sample.retrieved[0, first] == side
+            rows = sample.retrieved[0, first[at]] == side
             total = self.expected[~sample.read & (sample.retrieved[0] == side)].sum()
-            typical[own] = _with_total(typical[own, None], sizes[own], total)[:, 0]
+            typical[rows] = _with_total(typical[rows, None], n_shared[rows], total)[:, 0]
             if centred:
-                probabilities[own] = _with_total(probabilities[own], sizes[own], total)
+                probabilities[rows] = _with_total(probabilities[rows], n_shared[rows], total)
         n_read, expected = sample.read.sum(), self.expected.copy()
-        expected[~sample.read] = typical[cells[~sample.read] - n_read]
-        unread = random.binomial(sizes[:, None], probabilities).astype(np.int32)
+        expected[~sample.read] = typical[own][cells[~sample.read] - n_read]
+        unread = random.binomial(sizes[:, None], probabilities[own]).astype(np.int32)
         return Draws(sample, cells, np.vstack([self.counts[:n_read, :n_draws], unread]), expected)
 
     def tell_apart(self, flags: np.ndarray) -> bool:
