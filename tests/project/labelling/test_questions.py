@@ -115,6 +115,42 @@ def test_answers_go_and_come_back_with_their_reading(project):
     assert answers(project) == [["1", "hostile", "ab"], ["1", "favourable", "cd"]]
 
 
+def test_a_second_sheet_without_a_name_replaces_no_answer(project, tmp_path):
+    for name, stance in {"a": "hostile", "b": "neutral"}.items():
+        frame(("1", "yes", stance)).to_csv(tmp_path / f"{name}.csv", index=False)
+    project.add_labels(tmp_path / "a.csv")
+    project.add_labels(tmp_path / "a.csv")
+    with pytest.raises(InputError, match="Who coded it"):
+        project.add_labels(tmp_path / "b.csv")
+    assert answers(project) == [["1", "hostile", ""]]
+
+
+def test_after_a_change_of_meaning_an_answer_needs_a_new_label(project):
+    project.add_labels(frame(("1", True, "hostile")), "ab")
+    project.revise(description="Asylum only", new_meaning=True)
+    with pytest.raises(InputError, match="Label it relevant"):
+        project.add_labels(frame(("1", None, "neutral")), "ab")
+    project.add_labels(frame(("1", True, "neutral")), "ab")
+    assert answers(project, columns=["answer", "meaning"]) == [["hostile", 1], ["neutral", 3]]
+    assert project.labels()["stance"].tolist() == ["neutral"]
+
+
+def test_any_run_of_readings_and_undos_leaves_each_coders_last_word(project):
+    random, given = np.random.default_rng(0), []
+    for _ in range(40):
+        coder, doc_id = str(random.choice(["ab", "cd"])), str(random.integers(1, 3))
+        if random.random() < 0.3 and (own := [one for one in given if one[1] == coder]):
+            project.undo(coder)
+            given = [one for one in given if one is not own[-1]]
+        else:
+            stance = random.choice([*STANCES, None])
+            project.add_labels(frame((doc_id, stance is not None, stance)), coder)
+            given.append([doc_id, coder, stance])
+        last = {(doc_id, coder): stance for doc_id, coder, stance in given}
+        expected = [[doc_id, stance, coder] for (doc_id, coder), stance in last.items() if stance]
+        assert sorted(answers(project)) == sorted(expected)
+
+
 def test_a_later_answer_makes_no_reading_and_is_undone_alone(project):
     project.add_labels({"1": True, "2": True}, "ab")
     project.settle({"2": True}, "cd")

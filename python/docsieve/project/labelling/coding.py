@@ -87,6 +87,8 @@ class Coding:
             answers = follow_ups.not_yet_here(answers, self._subjects)
         else:
             merging.check_whose(entries, given.source, named, given.is_sheet)
+        is_anyones = given.is_sheet and not given.is_export
+        notes += follow_ups.replacements(answers, self._subjects, given.source, is_anyones)
         stored = pd.concat(rows[["doc_id", "coder", "rereading"]] for rows in (entries, answers))
         attested = answered_by is not None or self._plainly_by_people(stored)
         self._log.append(entries, answers, attested=attested)

@@ -96,8 +96,8 @@ def with_earlier_readings(
     """
     if late.empty:
         return late
-    earlier = subjects.first.log.standing(list(subjects.names), superseded=True)
-    readings = pd.concat([earlier, labels[[*_READING, "label"]]])
+    earlier = (one.standing_under(one.codebook.meaning_since) for one in subjects)
+    readings = pd.concat([*earlier, labels[[*_READING, "label"]]])
     readings = readings[readings["label"] == "relevant"]
     document = ["subject", "doc_id"]
     unread = ~_index(late, document).isin(_index(readings, document))
@@ -140,13 +140,43 @@ def not_yet_here(answers: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
     """Those of an export's answers that this study neither has, nor has since replaced."""
     if answers.empty:
         return answers
-    log, numbers = subjects.first.log, list(subjects.names)
-    one, same = [*_READING, "question"], [*_READING, "question", "answer"]
-    here, given = log.answers(numbers), log.answers(numbers, replaced=True)
-    here = here.drop_duplicates(one, keep="last")
-    here = here.set_axis(_index(here, one)).reindex(_index(answers, one)).set_axis(answers.index)
+    here, same = _standing_for(answers, subjects), [*_READING, "question", "answer"]
+    given = subjects.first.log.answers(list(subjects.names), replaced=True)
     is_newer = (answers["time"] > here["time"].fillna("~")) & (answers["answer"] != here["answer"])
     return answers[is_newer | ~_index(answers, same).isin(_index(given, same))]
+
+
+def replacements(
+    answers: pd.DataFrame, subjects: Subjects, source: str, is_sheet: bool
+) -> list[Message]:
+    """What there is to say of the answers that these would replace. A sheet without a name may be
+    a second person's, and is refused."""
+    if answers.empty:
+        return []
+    here = _standing_for(answers, subjects)["answer"]
+    changed = answers[here.notna() & (here != answers["answer"])]
+    if is_sheet and len(unnamed := changed[changed["coder"] == ""]):
+        raise InputError(
+            f"Nothing was stored: {source} names no coder, and answers a question differently from "
+            f"before, for {listing(unnamed['doc_id'].unique())}. Who coded it?",
+            "Name a second person with {coder=}. To mend your own answers, withdraw the earlier "
+            "import with {undo()}.",
+            kind="whose_answers",
+        )
+    if changed.empty:
+        return []
+    cause = (
+        f"Replaced {counted(len(changed), 'earlier answer')} to "
+        f"{listing(changed['question'].unique())}, for {listing(changed['doc_id'].unique())}."
+    )
+    return [Message(cause, kind="replaced_answers", n_answers=len(changed))]
+
+
+def _standing_for(answers: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
+    """Beside each of these, the standing answer to its question in its reading."""
+    one = [*_READING, "question"]
+    here = subjects.first.log.answers(list(subjects.names)).drop_duplicates(one, keep="last")
+    return here.set_axis(_index(here, one)).reindex(_index(answers, one)).set_axis(answers.index)
 
 
 def left_open(labels: pd.DataFrame, subjects: Subjects) -> list[Message]:
