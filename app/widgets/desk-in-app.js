@@ -37,6 +37,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (isTyping || event.key !== "m" || !nameField()) return false;
     event.preventDefault();
     nameField().focus();
+    nameField().select();
     return true;
   }
 
