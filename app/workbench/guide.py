@@ -6,12 +6,14 @@ from typing import Any
 import streamlit as st
 
 from docsieve.errors import DocsieveError
+from widgets.excerpts import component
 from widgets.jobs import Job
 from widgets.syntax import page_of
 from widgets.text import notice
 from workbench.bench import Bench
 
-_POLL = 1.5  # seconds. A desk redraws only itself, and a colleague or the shell redraws nothing.
+# A desk redraws only itself, and a colleague or the shell redraws nothing.
+_pulse = component("pulse", "<span></span>")
 
 
 def follow_link() -> None:
@@ -36,8 +38,9 @@ def _job(bench: Bench) -> Job:
     return job
 
 
-@st.fragment(run_every=_POLL)
+@st.fragment
 def _step(bench: Bench, pages: Mapping[str, Any], address: Mapping[str, str]) -> None:
+    _pulse(key="pulse", on_beat_change=lambda: None)
     st.caption("Next")
     try:
         _job(bench)
