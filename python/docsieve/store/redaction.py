@@ -34,6 +34,11 @@ _KEPT = {
     "actions": "action kind time undoes attested",
     "labels": "action label audit shown_by subject codebook rereading",
     "answers": "action subject question answer audit codebook rereading",
+    "gold": "subject label answers codebook",
+    "gold_readings": "action subject label codebook is_practice",
+    "packets": "packet task number audit time",
+    "packet_items": "packet place is_gold",
+    "packet_returns": "action packet place answered seconds",
     "handed_out": "strategy",
     "rereadings": "rereading",
     "retrievals": "subject name method frozen parquet",
@@ -49,6 +54,10 @@ _BLANKED: dict[str, dict[str, str | None]] = {
     "corpus": {"name": "corpus", "fingerprint": ""},  # a digest would confirm a guess at the texts
     "documents": {"text": None},  # but an empty one stays so, as shares leave it out
     "labels": {"note": ""},
+    "gold": {"reason": ""},
+    "gold_readings": {"note": ""},
+    "packets": {"token": ""},
+    "packet_items": {"key": ""},  # it holds a digest of the id
     "retrievals": {"model": None},  # a model holds the corpus's vocabulary
     "predictions": {"about": "{}"},  # a language model's reply may quote the text
 }

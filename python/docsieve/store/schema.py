@@ -219,6 +219,48 @@ _STEPS = [
             codebook INTEGER NOT NULL,
             rereading INTEGER NOT NULL
         )""",
+        """CREATE TABLE gold (
+            subject INTEGER NOT NULL REFERENCES subjects,
+            doc_id TEXT NOT NULL REFERENCES documents (doc_id),
+            label TEXT NOT NULL CHECK (label IN ('relevant', 'irrelevant')),
+            reason TEXT NOT NULL,
+            answers TEXT NOT NULL,
+            codebook INTEGER NOT NULL,
+            PRIMARY KEY (subject, doc_id)
+        )""",
+        """CREATE TABLE gold_readings (
+            action INTEGER NOT NULL REFERENCES actions,
+            subject INTEGER NOT NULL REFERENCES subjects,
+            doc_id TEXT NOT NULL REFERENCES documents (doc_id),
+            label TEXT NOT NULL,
+            note TEXT NOT NULL,
+            codebook INTEGER NOT NULL,
+            is_practice INTEGER NOT NULL
+        )""",
+        """CREATE TABLE packets (
+            packet INTEGER PRIMARY KEY,
+            token TEXT NOT NULL,
+            coder TEXT NOT NULL,
+            task TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            audit INTEGER REFERENCES audits,
+            time TEXT NOT NULL
+        )""",
+        """CREATE TABLE packet_items (
+            packet INTEGER NOT NULL REFERENCES packets,
+            place INTEGER NOT NULL,
+            doc_id TEXT NOT NULL REFERENCES documents (doc_id),
+            key TEXT NOT NULL,
+            is_gold INTEGER NOT NULL,
+            PRIMARY KEY (packet, place)
+        )""",
+        """CREATE TABLE packet_returns (
+            action INTEGER NOT NULL REFERENCES actions,
+            packet INTEGER NOT NULL REFERENCES packets,
+            place INTEGER NOT NULL,
+            answered REAL NOT NULL,
+            seconds REAL NOT NULL
+        )""",
         "ALTER TABLE predictions ADD COLUMN answers TEXT NOT NULL DEFAULT '{}'",
         """CREATE INDEX empty_documents ON documents (position)
             WHERE trim(text, char(9, 10, 13, 32, 160)) = ''
