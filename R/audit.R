@@ -16,6 +16,8 @@
 #' @param contrast The arguments of [sieve_contrast()] as a list, to draw where it gains most.
 #' @param adjudicator The coder whose answers count as true. Without one, those of the coders'
 #'   majority do, or those of the only coder. See [sieve_standard()].
+#' @param question A [question][sieve_add_question]'s name, to draw mostly among the documents that
+#'   are likely to be relevant, of which alone it is asked.
 #' @return
 #' * `sieve_audit_widths()`: the widths of the intervals to expect from each size of audit.
 #' * `sieve_draw_audit()`, `sieve_audit_batch()`: `doc_id` and `text` of the documents to answer.
@@ -39,11 +41,12 @@
 #' sieve_selection_bias(project, "outlet", "keywords-alone")
 #' @export
 sieve_draw_audit <- function(project, n = 400, seed = 0, new = FALSE, contrast = NULL,
-                             adjudicator = NULL) {
+                             adjudicator = NULL, question = NULL) {
   if (missing(seed)) seed <- seed_for_draw(project, n, new)
   batch <- in_project(
     project, "draw_audit",
-    n = n, seed = seed, new = new, contrast = contrast, adjudicator = adjudicator
+    n = n, seed = seed, new = new, contrast = contrast, adjudicator = adjudicator,
+    question = question
   )
   as_batch(batch, project)
 }

@@ -32,7 +32,11 @@ autoplot.docsieve_prevalence <- function(object, ...) {
 autoplot.docsieve_contrast <- function(object, ...) {
   object <- in_panels(object)
   object$group <- top_down(paste0(object$first, "\nless ", object$second))
-  plot_findings(object, 0.3, "Difference in the share of documents") +
+  answer <- object[["answer"]][1]
+  is_mean <- identical(answer, mean_answer)
+  of <- if (is.null(answer)) "documents" else paste0('"', answer, '" answers')
+  axis <- paste("Difference in the", if (is_mean) "mean answer" else paste("share of", of))
+  plot_findings(object, 0.3, axis, if (is_mean) ggplot2::waiver() else as_percent) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey40") +
     ggplot2::coord_flip()
 }
@@ -57,6 +61,10 @@ in_panels <- function(table) {
   table
 }
 
+as_percent <- function(share) {
+  paste0(signif(100 * share, 3), "%")
+}
+
 whole_breaks <- function(limits) {
   unique(round(pretty(limits)))
 }
@@ -76,7 +84,7 @@ finding_marks <- data.frame(
 )
 
 # The intervals as bars of this `width`, and the estimates as points on them.
-plot_findings <- function(table, width, axis) {
+plot_findings <- function(table, width, axis, labels = as_percent) {
   width <- width * if (is.factor(table$group)) 1 else ggplot2::resolution(c(table$group), FALSE)
   band <- ggplot2::aes(
     y = (.data$low + .data$high) / 2, height = .data$high - .data$low, fill = "95% interval"
@@ -92,11 +100,11 @@ plot_findings <- function(table, width, axis) {
   n_panels <- nlevels(table[[".panel"]])
   ggplot2::ggplot(table, ggplot2::aes(.data$group)) +
     ggplot2::geom_tile(band, width = width, na.rm = TRUE) +
-    mark("as_retrieved", "as retrieved") +
+    (if ("as_retrieved" %in% names(table)) mark("as_retrieved", "as retrieved")) +
     mark("estimate", "estimate") +
     legend +
     ggplot2::scale_fill_manual(NULL, values = paste0(accent, "40")) +
-    ggplot2::scale_y_continuous(labels = function(share) paste0(signif(100 * share, 3), "%")) +
+    ggplot2::scale_y_continuous(labels = labels) +
     (if (n_panels) ggplot2::facet_wrap(".panel", ncol = ceiling(sqrt(n_panels / 3)))) +
     ggplot2::labs(x = NULL, y = axis) +
     plain_theme()

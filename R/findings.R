@@ -14,6 +14,8 @@
 #'   that suits their range is chosen if none is given.
 #' @param first,second The groups to contrast, or several for each. Without `second`, all others.
 #' @param at A date, to contrast the time from then on with the time before.
+#' @param question,answer To contrast this answer's share among the relevant documents instead, as
+#'   in [sieve_answers()]. Without an `answer`, an ordered question's mean.
 #' @return
 #' * `sieve_prevalence()`: by `group`, its `n_documents` and `n_audited`; its share of relevant
 #'   documents `as_retrieved` and as an `estimate`, with `se`, `low` and `high`; and the same as
@@ -56,17 +58,18 @@ sieve_prevalence <- function(project, by = NULL, period = NULL, retrieval = "lea
 #' @export
 sieve_contrast <- function(project, by, first = NULL, second = NULL, at = NULL,
                            retrieval = "learner", date_order = NULL, weights = NULL,
-                           interval = "model") {
+                           interval = "model", question = NULL, answer = NULL) {
   table <- in_audit(
     project, "contrast",
     by = by, first = first, second = second, at = at, retrieval = retrieval,
-    date_order = date_order, weights = weights, interval = interval
+    date_order = date_order, weights = weights, interval = interval,
+    question = question, answer = if (!is.null(answer)) as.character(answer)
   )
   with_class(table, "docsieve_contrast")
 }
 
 #' @rdname sieve_prevalence
-#' @param contrast What `sieve_contrast()` or [sieve_regression()] gave.
+#' @param contrast What `sieve_contrast()`, [sieve_answers()] or [sieve_regression()] gave.
 #' @param about The subject in your own words.
 #' @export
 sieve_sentence <- function(contrast, about = NULL) {

@@ -8,8 +8,10 @@
 #' @param by Every column that your model groups or predicts by. One that is left out here has its
 #'   effect pulled towards zero.
 #' @param documents Give a row for each document, and not for each group. So it is without `by`.
+#' @param question Draw the relevant documents' answers to this question too.
 #' @return For each `draw` and group: the `by` columns, `n_documents`, `n_relevant` and `share`. Or
-#'   for each `draw` and `doc_id`, whether it is `relevant`.
+#'   for each `draw` and `doc_id`, whether it is `relevant`. With a question, a document has its
+#'   `answer`, and a group has a row for each `answer`, with its number `n` and its `share`.
 #' @examples
 #' news <- head(sieve_dataset("synthetic"), 600)
 #' project <- sieve_project(news, tempfile(), "flood*", encoder = "none") |>
@@ -25,9 +27,10 @@
 #' cbind(estimate = rowMeans(estimates), se = sqrt(within + (1 + 1 / 20) * between))
 #' @export
 sieve_plausible_values <- function(project, n = 20, by = NULL, period = NULL, date_order = NULL,
-                                   documents = FALSE) {
+                                   documents = FALSE, question = NULL) {
   in_audit(
     project, "plausible_values",
-    n = n, by = by, period = period, date_order = date_order, documents = documents
+    n = n, by = by, period = period, date_order = date_order, documents = documents,
+    question = question
   )
 }

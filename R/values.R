@@ -28,7 +28,8 @@ to_python <- function(x, argument = "") {
 
 # What a result says of itself. Other attributes stay in R: those of other packages may be anything.
 result_attributes <- function(x) {
-  own <- attributes(x)[intersect(c("caveats", "subject", "model", "n"), names(attributes(x)))]
+  named <- c("caveats", "subject", "question", "outcome", "model", "n")
+  own <- attributes(x)[intersect(named, names(attributes(x)))]
   own <- Filter(function(one) is.vector(one) && is.atomic(one) && length(one) && !anyNA(one), own)
   own$caveats <- if (!is.null(own$caveats)) as.list(own$caveats)
   own

@@ -16,7 +16,8 @@ sieve_draw_audit(
   seed = 0,
   new = FALSE,
   contrast = NULL,
-  adjudicator = NULL
+  adjudicator = NULL,
+  question = NULL
 )
 
 sieve_audit_widths(project, sizes = c(200, 400, 800))
@@ -53,6 +54,9 @@ decides.}
 
 \item{adjudicator}{The coder whose answers count as true. Without one, those of the coders'
 majority do, or those of the only coder. See \code{\link[=sieve_standard]{sieve_standard()}}.}
+
+\item{question}{A \link[=sieve_add_question]{question}'s name, to draw mostly among the documents that
+are likely to be relevant, of which alone it is asked.}
 
 \item{sizes}{Sizes of audit to consider.}
 

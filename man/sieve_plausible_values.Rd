@@ -10,7 +10,8 @@ sieve_plausible_values(
   by = NULL,
   period = NULL,
   date_order = NULL,
-  documents = FALSE
+  documents = FALSE,
+  question = NULL
 )
 }
 \arguments{
@@ -28,10 +29,13 @@ that suits their range is chosen if none is given.}
 \item{date_order}{\code{"dmy"}, \code{"mdy"} or \code{"ymd"}, for dates such as \code{01/02/2003}.}
 
 \item{documents}{Give a row for each document, and not for each group. So it is without \code{by}.}
+
+\item{question}{Draw the relevant documents' answers to this question too.}
 }
 \value{
 For each \code{draw} and group: the \code{by} columns, \code{n_documents}, \code{n_relevant} and \code{share}. Or
-for each \code{draw} and \code{doc_id}, whether it is \code{relevant}.
+for each \code{draw} and \code{doc_id}, whether it is \code{relevant}. With a question, a document has its
+\code{answer}, and a group has a row for each \code{answer}, with its number \code{n} and its \code{share}.
 }
 \description{
 Draws of what is relevant, from the model that gives every other estimate. Fit your model to each

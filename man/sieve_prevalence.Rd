@@ -32,7 +32,9 @@ sieve_contrast(
   retrieval = "learner",
   date_order = NULL,
   weights = NULL,
-  interval = "model"
+  interval = "model",
+  question = NULL,
+  answer = NULL
 )
 
 sieve_sentence(contrast, about = NULL)
@@ -74,7 +76,10 @@ that suits their range is chosen if none is given.}
 
 \item{at}{A date, to contrast the time from then on with the time before.}
 
-\item{contrast}{What \code{sieve_contrast()} or \code{\link[=sieve_regression]{sieve_regression()}} gave.}
+\item{question, answer}{To contrast this answer's share among the relevant documents instead, as
+in \code{\link[=sieve_answers]{sieve_answers()}}. Without an \code{answer}, an ordered question's mean.}
+
+\item{contrast}{What \code{sieve_contrast()}, \code{\link[=sieve_answers]{sieve_answers()}} or \code{\link[=sieve_regression]{sieve_regression()}} gave.}
 
 \item{about}{The subject in your own words.}
 

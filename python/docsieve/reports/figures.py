@@ -27,6 +27,7 @@ from docsieve.reports.comparison.topic_figures import (
     rule_thresholds,
     rules_by_size,
 )
+from docsieve.reports.project.answer_figures import answers_by_group
 from docsieve.reports.project.audit_figures import (
     audit_intervals,
     bias_by_group,
@@ -40,6 +41,7 @@ from docsieve.reports.transfer.figures import pairwise, slopes
 __all__ = [
     "across_studies",
     "active_gain",
+    "answers_by_group",
     "audit_intervals",
     "beside_published",
     "bias_by_group",

@@ -11,14 +11,12 @@ from docsieve.project.audit.findings import check_n_values, stacked_draws
 from docsieve.project.audit.groups import FIRST, SECOND, Breakdown, Sides
 from docsieve.project.audit.sample import AuditSample
 from docsieve.project.retrieval.predicted_answers import predicted
-from docsieve.project.state.questions import Question
+from docsieve.project.state.questions import MEAN, Question
 from docsieve.stats.audit import terms
 from docsieve.stats.audit.answers import UNRULED, Answers, by_answer, means
 from docsieve.stats.audit.checking import SMALLEST_MAJORITY
 from docsieve.stats.audit.draws import Draws
 from docsieve.stats.audit.measures import UNKNOWN, Figure
-
-MEAN = "mean"  # in place of an answer
 
 
 class Answered:
@@ -74,7 +72,7 @@ class Answered:
 
     def values(self, answer: str) -> np.ndarray:
         """What each of the `names` counts as in this answer's share, or in the `MEAN`."""
-        if answer != MEAN or MEAN in self.names:
+        if answer != MEAN:
             (spelled,) = self.question.parse(pd.Series([answer]), "answer")
             return 1.0 * (np.array(self.names) == str(spelled))
         if not self.question.ordered:

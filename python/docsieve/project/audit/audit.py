@@ -440,7 +440,9 @@ class Audit:
         groups = own._breakdown(by, period, date_order)
         asked = question, groups, own._weights(weights), mean
         notes = [*groups.notes, *audit_notes.on_settings(weights)]
-        return own._result(lambda sample: answers.answers_table(sample, *asked), *notes)
+        table = own._result(lambda sample: answers.answers_table(sample, *asked), *notes)
+        table.attrs["question"] = own._subjects().first.question(question).name
+        return table
 
     def contrast(
         self,

@@ -11,6 +11,7 @@ import pandas as pd
 from docsieve.errors import InputError, listing
 
 CANNOT_TELL = "cannot tell"
+MEAN = "(mean)"  # in a result, in place of an answer
 
 # Other ways to write an answer, or none. One of a question's own answers goes before them.
 _ALSO = {
