@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.optimize import brentq
 
 from docsieve.stats.audit.model import Model
 from docsieve.stats.audit.sample import Sample, ranks_within
@@ -171,4 +171,4 @@ def _with_total(probabilities: np.ndarray, sizes: np.ndarray, total: float) -> n
     def excess(log_factor: float) -> float:
         return np.mean(sizes @ shifted(log_factor)) - total
 
-    return shifted(brentq(excess, -30, 30) if excess(-30) < 0 < excess(30) else 0)
+    return shifted(scipy.optimize.brentq(excess, -30, 30) if excess(-30) < 0 < excess(30) else 0)

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
+import scipy
+from scipy import sparse
 from scipy.special import expit
 
 from docsieve.threads import one_blas_thread
@@ -46,8 +47,8 @@ class Fit(NamedTuple):
     def summary(self) -> dict[str, np.ndarray]:
         """``estimate``, ``se``, the 95% interval ``low`` to ``high``, and the ``p_value``."""
         estimate, se = self.coefficients, np.sqrt(np.diag(self.covariance))
-        reach = stats.t.ppf(0.975, self.degrees) * se
-        p_value = 2 * stats.t.sf(np.abs(estimate) / np.maximum(se, 1e-300), self.degrees)
+        reach = scipy.stats.t.ppf(0.975, self.degrees) * se
+        p_value = 2 * scipy.stats.t.sf(np.abs(estimate) / np.maximum(se, 1e-300), self.degrees)
         interval = {"low": estimate - reach, "high": estimate + reach}
         return {"estimate": estimate, "se": se, **interval, "p_value": p_value}
 
