@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from auditing import notes
+from auditing import check, notes
 
 import docsieve as ds
 from docsieve.errors import InputError
@@ -198,6 +198,7 @@ def test_in_a_browser_the_report_keeps_html_as_text_and_needs_no_network(
     page, project, truth, tmp_path
 ):
     answer(project, truth, 600)
+    check(project, truth, "")  # until then the report shows no miss
     path = ds.report(project, tmp_path / "report.html", ["outlet", "year"], "keywords-alone")
     events = []
     page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
