@@ -98,8 +98,9 @@ def _findings(bench: Bench, audits: pd.DataFrame, retrieval: str) -> dict[str, A
     with st.container(horizontal=True):
         fitted = settings.choose_regression(bench)
 
-    audit, shared = bench.project.audit(number), {"weights": weights, "interval": interval}
-    tables = {
+    audit = bench.project.audit(number)
+    shared: dict[str, Any] = {"weights": weights, "interval": interval}
+    tables: dict[str, Callable[[], pd.DataFrame]] = {
         "estimates": audit.estimate,
         "shares": partial(audit.prevalence, **groups, **shared, retrieval=retrieval),
     }

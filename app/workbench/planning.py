@@ -74,7 +74,11 @@ def show_readings(
     with st.container(horizontal=True):
         points = st.number_input("Difference, in points", value=2.0, width=170, **percent)
         seconds = st.number_input("Seconds a reading", 1, value=20, step=5, width=170)
-        asked = {"difference": points / 100, "seconds": seconds, "adjudicator": adjudicator}
+        asked: dict[str, Any] = {
+            "difference": points / 100,
+            "seconds": seconds,
+            "adjudicator": adjudicator,
+        }
         if guessed:
             share = st.number_input("Relevant, at a guess (%)", value=4.0, width=170, **percent)
             work = partial(plan, len(bench.project), share / 100, **asked)
