@@ -58,6 +58,15 @@ _HISTORY = f"""
     WHERE subject = ?
     ORDER BY labels.rowid
 """
+_ANSWER_HISTORY = f"""
+    SELECT
+        doc_id, answer, coder, kind, rereading, action, undone,
+        {MEANING.format(table="answers")} AS meaning
+    FROM answers JOIN actions USING (action)
+    LEFT JOIN (SELECT undoes AS action, action AS undone FROM actions) USING (action)
+    WHERE subject = ? AND question = ?
+    ORDER BY answers.rowid
+"""
 # All that the standing labels follow from, given that no action is ever changed.
 _VERSION = """
     SELECT * FROM (SELECT action, time FROM actions ORDER BY action DESC LIMIT 1)
@@ -144,6 +153,11 @@ class LabelLog:
         """Every label ever given, in order, with the action by which it was ``undone``, if any."""
         log = self.study.select(_HISTORY, [subject])
         return log.astype(dict.fromkeys(["audit", "undone", "action"], float))
+
+    def answer_history(self, subject: int, question: str) -> pd.DataFrame:
+        """Every answer ever given to a question, as `history` has the labels."""
+        log = self.study.select(_ANSWER_HISTORY, [subject, question])
+        return log.astype(dict.fromkeys(["undone", "action"], float) | {"rereading": int})
 
     def undo(
         self,

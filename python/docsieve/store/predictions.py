@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from docsieve.store.cells import from_json
+from docsieve.store.cells import from_json, pack, unpack
 from docsieve.store.study import Study, now
 
 _NAMED = "WHERE subject = ? AND name = ?"
@@ -123,6 +123,18 @@ class PredictionStore:
             [self._subject, question],
         )
         return table.astype("string")
+
+    def carry(self, inputs: str, probabilities: pd.DataFrame) -> None:
+        """Keep a question's predicted answers, under a digest of what they were learned from."""
+        with self.study.transaction() as connection:
+            row = (self._subject, inputs, pack(probabilities))
+            connection.execute("REPLACE INTO predicted_answers VALUES (?, ?, ?)", row)
+
+    def carried(self, inputs: str) -> pd.DataFrame | None:
+        """What `carry` kept, if anything."""
+        query = "SELECT parquet FROM predicted_answers WHERE subject = ? AND inputs = ?"
+        cells = self.study.select(query, [self._subject, inputs])["parquet"]
+        return unpack(cells[0]) if len(cells) else None
 
     def version(self) -> int:
         """A number that grows whenever an answer is stored, replaced or removed; 0 without any."""

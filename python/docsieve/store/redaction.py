@@ -44,6 +44,7 @@ _KEPT = {
     "retrievals": "subject name method frozen parquet",
     "readers": "reader subject name",
     "predictions": "reader relevant score answers codebook time",
+    "predicted_answers": "subject inputs parquet",
     "audits": "audit parquet",
     "audit_subjects": "audit subject codebook parquet",
     "audit_items": "audit subject inclusion_probability wave",

@@ -261,6 +261,12 @@ _STEPS = [
             answered REAL NOT NULL,
             seconds REAL NOT NULL
         )""",
+        """CREATE TABLE predicted_answers (
+            subject INTEGER NOT NULL REFERENCES subjects,
+            inputs TEXT NOT NULL,
+            parquet BLOB NOT NULL,
+            UNIQUE (subject, inputs)
+        )""",
         "ALTER TABLE predictions ADD COLUMN answers TEXT NOT NULL DEFAULT '{}'",
         """CREATE INDEX empty_documents ON documents (position)
             WHERE trim(text, char(9, 10, 13, 32, 160)) = ''
