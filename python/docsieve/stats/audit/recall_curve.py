@@ -15,6 +15,7 @@ from docsieve.stats.audit.measures import Figure, ratio, totals
 _CURVE_STEP = 4  # rungs from one row of the curve to the next
 _LARGEST_SHARE = 0.5  # of the unknown documents; a larger selection would save little reading
 _LEAST_HOPE = 0.1  # the probability that any selection will do, below which readings are not urged
+_MARGIN = 1.5  # on the size that would do only if the further answers fell as the first did
 _MOST_GROWTH = 4  # of an audit, that is asked for at once
 
 
@@ -101,7 +102,8 @@ def cutoff_for_recall(
         return Shortfall("out_of_reach")
     # The distance from the median to the bound shrinks with the root of the readings.
     median, bound = (lower_bound(allowed[-1].recall, level) for level in (0.5, confidence))
-    growth = min(((median - bound) / max(median - target, 1e-3)) ** 2, _MOST_GROWTH)
+    needed = ((median - bound) / max(median - target, 1e-3)) ** 2
+    growth = min(_MARGIN * needed, _MOST_GROWTH)
     sample = draws.sample
     more = np.clip(
         (growth - 1) * sample.drawn.sum(), 1, max((~sample.known & ~sample.drawn).sum(), 1)
