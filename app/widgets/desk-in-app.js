@@ -12,6 +12,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const nameField = () => document.querySelector(".st-key-coder input");
   const unsent = () => JSON.parse(sessionStorage.getItem(UNSENT));
   const send = () => setTriggerValue("sent", unsent() ?? { refresh: Date.now() });
+  // The desk stays on screen while the next page is drawn, and asking then would cut that short.
+  const poll = () => document.querySelector("[data-test-script-state=notRunning]") && send();
   let late = false;
 
   function submit(message) {
@@ -23,7 +25,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   function watch() {
     clearInterval(desk.timer);
     if (unsent()) desk.timer = setInterval(() => (send(), (late = true), redraw()), RESEND_MS);
-    else if (data.working || data.expecting) desk.timer = setInterval(send, POLL_MS);
+    else if (data.working || data.expecting) desk.timer = setInterval(poll, POLL_MS);
   }
 
   function waiting() {
