@@ -58,7 +58,15 @@ sieve_add_labels <- function(project, labels, coder = "", note = "", id = "doc_i
 }
 
 store_labels <- function(project, how, labels, coder, note, id, label, answered_by = NULL) {
-  answers <- by_document(labels, "labels", id, label)
+  in_project(
+    project, how, as_answers(labels, "labels", id, label),
+    coder = coder, note = note, id = id, label = label, answered_by = answered_by
+  )
+  invisible(project)
+}
+
+as_answers <- function(labels, argument, id, label) {
+  answers <- by_document(labels, argument, id, label)
   if (is.data.frame(answers) && is.logical(answers[["unsure"]])) { # as sieve_labels() gives them
     answers[[label]] <- ifelse(answers$unsure %in% TRUE, "unsure", as.character(answers[[label]]))
     answers$unsure <- NULL
@@ -66,11 +74,7 @@ store_labels <- function(project, how, labels, coder, note, id, label, answered_
   if (is.data.frame(answers) && is.list(answers[[label]])) {
     answers[[label]] <- vapply(answers[[label]], as_answer, "")
   }
-  in_project(
-    project, how, answers,
-    coder = coder, note = note, id = id, label = label, answered_by = answered_by
-  )
-  invisible(project)
+  answers
 }
 
 # One label, or the subjects that apply.
@@ -99,6 +103,7 @@ by_document <- function(x, argument, id, column) {
 #' @rdname sieve_next_batch
 #' @param batch What `sieve_next_batch()` or [sieve_draw_audit()] returned.
 #' @param path A new XLSX or CSV file. Once it is filled in, give its name to `sieve_add_labels()`.
+#'   An HTML file is a [packet][sieve_hand_out], which needs a `coder`.
 #' @export
 sieve_write_sheet <- function(batch, path, coder = "", project = NULL) {
   if (!is.data.frame(batch) || !all(c("doc_id", "text") %in% names(batch))) {
@@ -108,6 +113,9 @@ sieve_write_sheet <- function(batch, path, coder = "", project = NULL) {
   path <- full_path(path, "path")
   coder <- if (identical(coder, "")) attr(batch, "coder") %||% "" else coder
   sheet <- if (is.null(project)) attr(batch, "sheet") else in_project(project, "_sheet_layout")
+  if (grepl("[.]html?$", path, ignore.case = TRUE)) {
+    return(invisible(write_packet(batch, path, coder, sheet)))
+  }
   invisible(python(
     "project.labelling.sheets:write_sheet", shown, path,
     coder = coder, subjects = as.list(sheet$subjects), stamp = sheet$stamp %||% "",
@@ -141,7 +149,12 @@ sieve_stop_signal <- function(project, recall_target = 0.95) {
 #'
 #' @inheritParams sieve_next_batch
 #' @param coder Who settles.
-#' @return `sieve_agreement()` gives Krippendorff's `alpha` and its `n_documents`.
+#' @param by `"pair"` or `"round"`, for a row each. Without it, the figure for a paper, from
+#'   documents that chance chose for a second coder.
+#' @param question A [follow-up question][sieve_add_question], in place of relevance.
+#' @return `sieve_agreement()` gives Krippendorff's `alpha`, its 95% interval `low` to `high`, and
+#'   `n_documents`. The paper's figure says which `documents` those are. If none was chosen
+#'   `at_random`, they are all that several coders labelled.
 #'   `sieve_disagreements()` gives `doc_id`, `text` and who says what. `sieve_settle()` gives the
 #'   project, invisibly.
 #' @examples
@@ -153,8 +166,8 @@ sieve_stop_signal <- function(project, recall_target = 0.95) {
 #' sieve_disagreements(project)
 #' sieve_settle(project, c("3" = FALSE))
 #' @export
-sieve_agreement <- function(project) {
-  as.data.frame(in_project(project, "agreement"))
+sieve_agreement <- function(project, by = NULL, question = NULL) {
+  as.data.frame(in_project(project, "agreement", by = by, question = question))
 }
 
 #' @rdname sieve_agreement

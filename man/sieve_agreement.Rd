@@ -6,7 +6,7 @@
 \alias{sieve_settle}
 \title{Compare and settle coders' labels}
 \usage{
-sieve_agreement(project)
+sieve_agreement(project, by = NULL, question = NULL)
 
 sieve_disagreements(project)
 
@@ -22,6 +22,11 @@ sieve_settle(
 \arguments{
 \item{project}{A project from \code{\link[=sieve_project]{sieve_project()}}.}
 
+\item{by}{\code{"pair"} or \code{"round"}, for a row each. Without it, the figure for a paper, from
+documents that chance chose for a second coder.}
+
+\item{question}{A \link[=sieve_add_question]{follow-up question}, in place of relevance.}
+
 \item{labels}{A data frame, quanteda corpus or file with ids and labels, and perhaps \code{note} and
 \code{coder}; or a vector of labels named by id. A label is \code{TRUE}, \code{FALSE} or \code{"unsure"}, or 1, 0,
 yes, no and the like. \code{NA} leaves a document as it was. If a row cannot be read, nothing is
@@ -36,7 +41,9 @@ a column of its name.}
 \item{id, label}{The columns of ids and of labels.}
 }
 \value{
-\code{sieve_agreement()} gives Krippendorff's \code{alpha} and its \code{n_documents}.
+\code{sieve_agreement()} gives Krippendorff's \code{alpha}, its 95\% interval \code{low} to \code{high}, and
+\code{n_documents}. The paper's figure says which \code{documents} those are. If none was chosen
+\code{at_random}, they are all that several coders labelled.
 \code{sieve_disagreements()} gives \code{doc_id}, \code{text} and who says what. \code{sieve_settle()} gives the
 project, invisibly.
 }

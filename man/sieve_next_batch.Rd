@@ -56,7 +56,8 @@ refused: they go to \code{\link[=sieve_add_predictions]{sieve_add_predictions()}
 
 \item{batch}{What \code{sieve_next_batch()} or \code{\link[=sieve_draw_audit]{sieve_draw_audit()}} returned.}
 
-\item{path}{A new XLSX or CSV file. Once it is filled in, give its name to \code{sieve_add_labels()}.}
+\item{path}{A new XLSX or CSV file. Once it is filled in, give its name to \code{sieve_add_labels()}.
+An HTML file is a \link[=sieve_hand_out]{packet}, which needs a \code{coder}.}
 
 \item{recall_target}{The recall to test for, when reading with \code{strategy = "most-likely"}.}
 }

@@ -9,6 +9,7 @@ import streamlit as st
 
 from docsieve.methods.query import Query
 from docsieve.methods.query.highlights import highlight, in_context
+from docsieve.project.labelling.packets import DESK_FILES
 from widgets.text import guarded
 
 PER_PAGE = 8
@@ -17,11 +18,12 @@ PER_PAGE = 8
 def component(name: str, html: str, *after: str) -> Any:
     """Register the script of this name with any that come ``after`` it, and their styles if any,
     on top of ``highlights``."""
-    folder = Path(__file__).parent
+    folders = DESK_FILES, Path(__file__).parent
 
     def joined(suffix: str) -> str:
-        files = (folder / f"{part}.{suffix}" for part in ("highlights", name, *after))
-        return "\n".join(file.read_text("utf-8") for file in files if file.exists())
+        parts = ("highlights", name, *after)
+        files = (folder / f"{part}.{suffix}" for part in parts for folder in folders)
+        return "\n".join(file.read_text("utf-8") for file in files if file.is_file())
 
     return st.components.v2.component(name, html=html, css=joined("css"), js=joined("js"))
 

@@ -13,6 +13,7 @@ from docsieve.messages import worded
 from docsieve.methods.query import Query
 from docsieve.methods.query.highlights import around_passages, highlight
 from docsieve.project.labelling.desk import Desk, View
+from docsieve.project.labelling.packets import DESK_FILES
 from docsieve.reports.tables import instructions
 from widgets import excerpts
 from widgets.jobs import Job
@@ -27,9 +28,7 @@ _NO_NAME = (
     "under it, and this browser will remember it."
 )
 
-_desk = excerpts.component(
-    "desk", Path(excerpts.__file__).with_name("desk.html").read_text("utf-8"), "desk-in-app"
-)
+_desk = excerpts.component("desk", (DESK_FILES / "desk.html").read_text("utf-8"), "desk-in-app")
 
 
 def coder_name() -> str:

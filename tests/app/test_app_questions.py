@@ -1,13 +1,12 @@
 """Follow-up questions, several subjects, names and drafts, in the browser."""
 
-from pathlib import Path
-
 import pytest
 from driving import answer, go, on_desk
 from playwright.sync_api import expect
 
 import docsieve as ds
 from docsieve.project.labelling.forms import Form
+from docsieve.project.labelling.packets import DESK_FILES
 from docsieve.project.state.questions import Question
 
 
@@ -121,9 +120,8 @@ def test_review_says_what_a_filter_hides(app, page, choose, project):
 
 
 def test_the_desk_works_in_a_file_without_the_app(page, tmp_path):
-    widgets = Path(__file__).parents[2] / "app" / "widgets"
     html, *scripts = (
-        (widgets / name).read_text("utf-8") for name in ("desk.html", "highlights.js", "desk.js")
+        (DESK_FILES / name).read_text("utf-8") for name in ("desk.html", "highlights.js", "desk.js")
     )
     file = tmp_path / "desk.html"
     file.write_text(f"<meta charset=utf-8>{html}<script>{''.join(scripts)}</script>", "utf-8")

@@ -27,6 +27,7 @@ from docsieve.cli.results import results
 from docsieve.cli.retrieve import retrieve
 from docsieve.cli.subjects import codebook, questions, revise, subjects
 from docsieve.cli.syntax import ShellSyntax
+from docsieve.cli.team import coders
 from docsieve.cli.transfer import transfer
 from docsieve.errors import DocsieveError
 from docsieve.messages import worded_in
@@ -43,6 +44,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         plan,
         init,
         label,
+        coders,
         status,
         retrieve,
         audit,

@@ -45,9 +45,12 @@ def label(
     review: Annotated[
         bool, Option("--review", help="Check labels that may be wrong. Your answer is final.")
     ] = False,
-    sheet: Annotated[Path | None, Option(help="Write the batch to this XLSX or CSV file.")] = None,
+    practice: Annotated[bool, Option("--practice", help="Practise on gold documents.")] = False,
+    sheet: Annotated[
+        Path | None, Option(help="Write the batch to this XLSX or CSV sheet, or HTML packet.")
+    ] = None,
     read: Annotated[
-        Path | None, Option("--import", help="Read a filled-in sheet, or earlier labels.")
+        Path | None, Option("--import", help="Read a sheet, a packet's answers, or earlier labels.")
     ] = None,
     id: Annotated[str, Option(help="The imported file's column of ids.")] = "doc_id",
     label: Annotated[str, Option(help="The imported file's column of labels.")] = "label",
@@ -59,12 +62,14 @@ def label(
     subject: Subject = None,
 ) -> None:
     """Label documents here, or send a batch out as a sheet and read it back."""
-    if bool(sheet) + bool(read) + undo > 1 or settle + review + (audit or reread) > 1:
+    if bool(sheet) + bool(read) + undo > 1 or settle + review + practice + (audit or reread) > 1:
         raise InputError(
-            "Give one of --sheet, --import and --undo, and one of --audit, --settle and --review."
+            "Give one of --sheet, --import and --undo, and one of --audit, --practice, --settle "
+            "and --review."
         )
     from docsieve.project.labelling.forms import form_of
     from docsieve.project.labelling.review import review as review_queue
+    from docsieve.project.labelling.sheets import is_packet
 
     project = open_project(folder, subject)
     seen: list[str] = []
@@ -76,6 +81,8 @@ def label(
             return project.disagreements()
         if review:
             return review_queue(project._subjects(), size or _BATCH, None, wait, last=seen)
+        if practice:
+            return project.practice_batch(size, coder=coder)
         if reread:
             return project.audit().reread_batch(size, coder=coder, alone=alone)
         if audit and sheet:
@@ -91,6 +98,14 @@ def label(
         typer.echo(f"To see what comes next: {command('status', folder)}")
     elif sheet and not len(documents := batch()):
         typer.echo("Nothing is left to read, so no sheet was written.")
+    elif sheet and is_packet(sheet):
+        project.write_sheet(documents, sheet, coder=coder)
+        back = command(
+            "label", folder, "--import", "FILE", *["--settle"] * settle, *["--review"] * review
+        )
+        typer.echo(
+            f"Send {sheet} to its coder, who opens it in a browser and saves a file. Then: {back}"
+        )
     elif sheet:
         project.write_sheet(documents, sheet, coder=coder)
         back = command(
@@ -112,7 +127,7 @@ def label(
         withdraw = partial(project.undo, coder)
         while len(documents := batch()) and not (review and set(documents["doc_id"]) <= set(seen)):
             form = partial(form_of, project._subjects(), coder, documents)
-            if not _ask(documents, project.subjects(), form, store, withdraw):
+            if not _ask(documents, project.subjects(), form, store, withdraw) or practice:
                 break
             seen += documents["doc_id"].tolist()
             if not (audit or reread or settle or review):

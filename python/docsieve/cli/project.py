@@ -130,7 +130,7 @@ def status(
             print_notes(f"{name}: {own.describe()}")
         if (agreement := own.agreement())["n_documents"]:
             typer.echo(
-                "Krippendorff's alpha: {alpha:.2f} on {n_documents} documents. ".format(**agreement)
+                "Krippendorff's alpha: {alpha:.2f} on {documents}. ".format(**agreement)
                 + f"Disagreements to settle: {len(own.disagreements())}."
             )
     if query or any(own.settings()["keywords"] for own in subjects.values()):

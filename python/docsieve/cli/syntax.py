@@ -38,6 +38,7 @@ COMMANDS = {
     "reread_batch": "label --reread",
     "retrieve_by_reader": "readers --retrieve",
     "review": "label --review",
+    "set_gold": "coders --gold",
     "set_metadata": "metadata",
     "settle": "label --settle",
     "subjects": "subjects",

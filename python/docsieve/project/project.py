@@ -19,8 +19,10 @@ from docsieve.project.audit.recall import retrieve_for_recall
 from docsieve.project.export import export
 from docsieve.project.export.archive import Columns, write_archive
 from docsieve.project.export.reported import Asked, By
-from docsieve.project.labelling import sheets
+from docsieve.project.labelling import gold, sheets
+from docsieve.project.labelling.agreement import agreement
 from docsieve.project.labelling.answers import Answers
+from docsieve.project.labelling.coders import coders
 from docsieve.project.labelling.coding import IMPORTED, Coding, check_source
 from docsieve.project.labelling.next_step import next_step
 from docsieve.project.labelling.queue import Queue
@@ -323,11 +325,25 @@ class Project:
         return Desk(self._subjects, task, coder)
 
     def write_sheet(self, batch: pd.DataFrame, path: str | Path, *, coder: str = "") -> Path:
-        """Write a batch as XLSX or CSV, for `add_labels` to read back once it is filled in."""
-        return sheets.write_sheet(batch, path, coder, **self._sheet_layout())
+        """Write a batch for a coder to answer elsewhere, and for `add_labels` to read back.
+
+        Parameters
+        ----------
+        batch : as from `next_batch`, `audit_batch`, `Audit.reread_batch` or `practice_batch`.
+        path : a new file. XLSX and CSV are sheets. HTML is a packet, which opens in any browser,
+            offline, and saves a small file of answers. It hides a gold document among every 20.
+        coder : whose it is; by default, whoever asked for the batch. A packet needs a name.
+        """
+        if sheets.is_packet(path):
+            from docsieve.project.labelling.packets import write_packet  # slow to import
+
+            return write_packet(self._subjects(), batch, path, coder)
+        return sheets.write_sheet(batch, path, coder, **sheets.layout(self._subjects()))
 
     def _sheet_layout(self) -> dict[str, Any]:
-        return sheets.layout(self._subjects())
+        """For R, whose batches remember it."""
+        whose = {"folder": str(self.folder.absolute()), "names": self.subjects()}
+        return sheets.layout(self._subjects()) | whose
 
     def add_labels(
         self,
@@ -351,7 +367,8 @@ class Project:
             For several subjects: by id, a list of those that apply, or answers by name; or a table
             with a column for each subject, or with the columns ``subject`` and ``label``.
             A question's answers go in a column of its name, beside a relevant label; for a
-            document that is labelled relevant already, they need none.
+            document that is labelled relevant already, they need none. The file that a packet
+            saves adds what is new in it. A named coder's answers to gold documents are practice.
         coder, note : for the rows that have none of their own.
         answered_by : ``people``, to vouch for labels that come in bulk. A ``model``'s answers are
             refused: they go to `add_predictions`.
@@ -422,10 +439,156 @@ class Project:
         """Unsettled documents that coders differ on: ``doc_id``, ``text``, and who says what."""
         return Coding(self._subjects()).disagreements()
 
-    def agreement(self) -> Any:
-        """Krippendorff's ``alpha``, and ``n_documents`` with firm labels from several coders:
-        a dict, or for several subjects a table."""
-        return Coding(self._subjects()).agreement()
+    def agreement(self, by: str | None = None, *, question: str | None = None) -> Any:
+        """Krippendorff's alpha between the coders. Unsure answers are left out.
+
+        Parameters
+        ----------
+        by : {"pair", "round"}, optional
+            A row for each pair of coders or each round, from all the documents that they share.
+            Without it, the figure for a paper: from documents that chance chose for a second
+            coder, in the audit or its check, and never from practice.
+        question : str, optional
+            For this follow-up question in place of relevance; ordinal if its answers are ordered.
+
+        Returns
+        -------
+        dict or pandas.DataFrame
+            ``alpha``, its 95% interval ``low`` to ``high``, and ``n_documents``. The paper's figure
+            also names its ``documents`` in words. If none was chosen ``at_random``, they are all
+            that several coders labelled. With ``by`` or several subjects, it is a table.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
+        >>> [project.add_labels({"1": True, "2": False}, coder) for coder in ("ab", "cd")]
+        [2, 2]
+        >>> project.agreement()["documents"]
+        '2 documents that several coders labelled, not chosen at random'
+        """
+        return agreement(self._subjects(), by, question)
+
+    def set_gold(self, frame: Answers, *, id: str = "doc_id", label: str = "label") -> int:
+        """Add or correct gold documents, whose answers are known, for practice and spot checks.
+
+        They are no labels, and the learner does not ask for them. A change in the codebook's
+        meaning ends them.
+
+        Parameters
+        ----------
+        frame : as in `add_labels`, with a column ``reason`` that coders are shown in practice.
+            The label ``"unsure"`` takes a document out of the gold.
+        id, label : its columns of ids and of labels.
+
+        Returns
+        -------
+        int
+            The number of gold documents now.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Palm oil fell."]}))
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
+        >>> project.set_gold(pd.DataFrame({"doc_id": [2], "label": False, "reason": "A food."}))
+        1
+        >>> project.practice_batch(coder="ab")["text"].tolist()
+        ['Palm oil fell.']
+        """
+        return gold.set_gold(self._subjects(), frame, id, label)
+
+    def practice_batch(self, n: int | None = None, *, coder: str) -> pd.DataFrame:
+        """Gold documents for a coder to practise on. A packet of them shows each right answer.
+
+        Their answers count towards no estimate, no learner and no paper's alpha.
+
+        Parameters
+        ----------
+        n : int, optional
+            By default half of the gold, which leaves the rest for spot checks.
+        coder : str
+            Who practises. They get no document twice.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``. `set_gold` has an example.
+        """
+        return gold.practice_batch(self._subjects(), n, coder)
+
+    def hand_out(
+        self,
+        folder: str | Path,
+        coders: Sequence[str] | str,
+        n: int | None = None,
+        *,
+        practice: bool = False,
+    ) -> pd.DataFrame:
+        """Write a round of packets: for each coder, their share of what is due.
+
+        That is the audit, then its check, then open questions; or else training. Whoever has a
+        packet open gets the rest of it again. `add_labels` reads each file that comes back.
+
+        Parameters
+        ----------
+        folder : str or Path
+            Where the packets go.
+        coders : list of str
+            The team's names. Leave out one who has left, and the others get that share.
+        n : int, optional
+            The most for each. By default 50 in training, and else their whole share.
+        practice : bool
+            Give each a `practice_batch` instead.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each packet's ``coder``, ``task``, ``n_documents`` (less spot checks) and ``file``.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.datasets.load("synthetic")
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none")
+        >>> project.hand_out(tempfile.mkdtemp(), ["ab", "cd"], 20)["task"].tolist()
+        ['training', 'training']
+        """
+        from docsieve.project.labelling.rounds import hand_out  # slow to import
+
+        return hand_out(self._subjects(), folder, coders, n, practice)
+
+    def coders(self) -> pd.DataFrame:
+        """A row for each coder: how much they have read, how fast, and how often rightly.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The ``coder``, ``n_readings`` and ``n_unsure``; the median ``seconds`` for a document;
+            the ``n_owed`` documents and the packets that are ``owed``. Then these, each with a 95%
+            interval from ``_low`` to ``_high``, and missing where they would rest on nothing:
+
+            - ``sensitivity`` and ``specificity``: of all the corpus's documents that the audit's
+              standard calls relevant, or not, the share that the coder would call so too. They
+              need the audit's check, which has ruled on ``n_checked`` of their first readings.
+            - ``gold_sensitivity`` and ``gold_specificity``: the same on ``n_gold`` gold documents.
+            - ``drift``: the share wrong in the later half of their checked audit readings and spot
+              checks, less that in the earlier half.
+
+        Examples
+        --------
+        >>> import docsieve as ds, tempfile
+        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Oil fell."]}))
+        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
+        >>> project.set_gold({"1": True, "2": True})
+        2
+        >>> _ = project.add_labels({"1": True, "2": False}, "ab")
+        >>> project.coders()[["coder", "n_gold", "gold_sensitivity"]]
+          coder  n_gold  gold_sensitivity
+        0    ab       2               0.5
+        """
+        return coders(self._subjects())
 
     def stop_signal(self, recall_target: float = 0.95, *, wait: bool = True) -> StopSignal:
         """Whether to stop labelling. ``recall_target`` applies to reading most likely first."""

@@ -6,7 +6,7 @@ import pandas as pd
 
 from docsieve.methods.query import show
 from docsieve.methods.query.stored import usable_query
-from docsieve.project.state.codebook import Version
+from docsieve.project.state.codebook import Version, for_coders
 
 if TYPE_CHECKING:
     from docsieve.project.project import Project
@@ -47,14 +47,6 @@ def neighbours_table(neighbours: pd.DataFrame) -> pd.DataFrame:
     return words.unstack().loc[neighbours["keyword"].unique()].reset_index(names="Keyword")
 
 
-def coders_table(labels: pd.DataFrame) -> pd.DataFrame:
-    """`Project.labels` counted by coder, without the settlements."""
-    given = labels[labels["kind"] == "label"]
-    kinds = {"Relevant": True, "Not relevant": False, "Unsure": "unsure"}
-    counts = pd.DataFrame({name: given["label"] == label for name, label in kinds.items()})
-    return counts.groupby(given["coder"].replace("", "(no name)")).sum().reset_index(names="Coder")
-
-
 def subjects_table(project: "Project") -> pd.DataFrame:
     """Each subject's keywords and counts of labels."""
     rows = []
@@ -72,18 +64,8 @@ def _latest_codebook(project: "Project") -> Version:
 
 
 def instructions(project: "Project") -> list[str]:
-    """The codebook as coders are shown it. Rules that all subjects share come first, and once."""
-    latest = {name: _latest_codebook(project[name]) for name in project.subjects()}
-    if len(latest) == 1:
-        (only,) = latest.values()
-        return [f"{heading}:\n{text}" for heading, text in only.parts().items()]
-    rules = {version.instructions for version in latest.values()}
-    shared = rules.pop() if len(rules) == 1 else ""
-    lines = [shared]
-    for name, version in latest.items():
-        own = "\n".join(text for text in version.parts().values() if text != shared)
-        lines.append(own and f"{name}: {own}")
-    return list(filter(None, lines))
+    """The codebook as coders are shown it."""
+    return for_coders({name: _latest_codebook(project[name]) for name in project.subjects()})
 
 
 def codebook_table(history: pd.DataFrame) -> pd.DataFrame:

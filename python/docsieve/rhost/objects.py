@@ -111,6 +111,13 @@ def labels(project: Project) -> pd.DataFrame:
     return table
 
 
+def write_packet(folder: str, names: list[str], batch: pd.DataFrame, path: str, coder: str) -> Path:
+    """A packet of a batch, which knows its project only by the folder and the subjects' names."""
+    project = Project.open(folder)
+    own = project[names[0]] if len(names) == 1 else project
+    return own.write_sheet(batch, path, coder=coder)
+
+
 def next_step(project: Project) -> str:
     """`Project.next_step`, with R's names for the calls."""
     return project.next_step().worded(RSyntax())

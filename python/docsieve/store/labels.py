@@ -27,6 +27,18 @@ _INSERT_ANSWER = f"""
     INSERT INTO answers
     VALUES (:action, :subject, :doc_id, :question, :answer, {_AUDIT}, :codebook, :rereading)
 """
+_INSERT_GOLD = """
+    INSERT INTO gold_readings
+    VALUES (:action, :subject, :doc_id, :label, :note, :codebook, :is_practice)
+"""
+_INSERT_RECEIPT = """
+    INSERT INTO packet_returns VALUES (:action, :packet, :place, :answered, :seconds)
+"""
+_OF_GOLD = """
+    SELECT * FROM gold_readings JOIN actions USING (action)
+    WHERE action NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
+        AND subject IN (SELECT value FROM json_each(:subjects))
+"""
 _ANSWERS = f"""
     SELECT
         subject, doc_id, question, answer, coder, kind, rereading, audit, action, time, codebook,
@@ -90,13 +102,21 @@ class LabelLog:
 
     def known_as(self, coder: str) -> str:
         """The name as it was first typed, so that another letter case makes no second coder."""
-        tables = ("actions", "handed_out", "rereadings")
+        tables = ("actions", "handed_out", "rereadings", "packets")
         each = [f"SELECT coder FROM {table}" for table in tables]
         names = self.study.select(" UNION ".join([*each, "SELECT adjudicator FROM audits"]))
         typed = coder.strip()
         return next((name for name in names["coder"] if name.casefold() == typed.casefold()), typed)
 
-    def append(self, entries: pd.DataFrame, answers: pd.DataFrame, *, attested: bool) -> None:
+    def append(
+        self,
+        entries: pd.DataFrame,
+        answers: pd.DataFrame,
+        gold: pd.DataFrame,
+        receipts: pd.DataFrame,
+        *,
+        attested: bool,
+    ) -> None:
         """Commit all the rows or none. Each coder's rows of a kind make one action.
 
         Parameters
@@ -105,12 +125,15 @@ class LabelLog:
             ``rereading``, ``shown_by`` (None for the batch's strategy), and the ``kind``, which is
             ``label`` or ``settle``.
         answers : a ``question`` and its ``answer``, in place of the label, note and strategy.
+        gold : entries for gold documents, with ``is_practice``.
+        receipts : for answers from a packet, ``packet``, ``place``, ``answered`` and ``seconds``.
         attested : whether it is known that people gave these answers.
         """
         with self.study.transaction() as connection:
             insert = "INSERT INTO actions VALUES (NULL, ?, ?, ?, NULL, ?)"
             actions: dict[tuple[str, str], int | None] = {}
-            for statement, rows in ((_INSERT, entries), (_INSERT_ANSWER, answers)):
+            statements = _INSERT, _INSERT_ANSWER, _INSERT_GOLD, _INSERT_RECEIPT
+            for statement, rows in zip(statements, (entries, answers, gold, receipts), strict=True):
                 whose = list(zip(rows["kind"], rows["coder"], strict=True))
                 for pair in dict.fromkeys(whose):
                     if pair not in actions:
@@ -172,7 +195,8 @@ class LabelLog:
         it is the latest of those actions.
         """
         with self.study.transaction() as connection:
-            own = (f"SELECT action, coder, doc_id FROM ({one})" for one in (_STANDING, _ANSWERS))
+            logs = _STANDING, _ANSWERS, _OF_GOLD
+            own = (f"SELECT action, coder, doc_id FROM ({one})" for one in logs)
             named = {"subjects": json.dumps(subjects), "coder": coder, "doc_id": doc_id}
             (action,) = connection.execute(
                 f"SELECT max(action) FROM ({' UNION ALL '.join(own)}) "
@@ -182,7 +206,8 @@ class LabelLog:
             ).fetchone()
             rows = connection.execute(
                 "SELECT doc_id FROM labels WHERE action = :action "
-                "UNION ALL SELECT doc_id FROM answers WHERE action = :action",
+                "UNION ALL SELECT doc_id FROM answers WHERE action = :action "
+                "UNION ALL SELECT doc_id FROM gold_readings WHERE action = :action",
                 {"action": action},
             )
             undone = list(dict.fromkeys(row[0] for row in rows))

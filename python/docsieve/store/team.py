@@ -41,7 +41,7 @@ class GoldStore:
     def readings(self) -> pd.DataFrame:
         """The answers in practice and in spot checks that were not withdrawn, in order."""
         readings = self.study.select(
-            "SELECT subject, doc_id, label, note, is_practice, coder, action, "
+            "SELECT subject, doc_id, label, note, is_practice, coder, action, time, "
             f"{MEANING.format(table='gold_readings')} AS meaning "
             f"FROM gold_readings JOIN actions USING (action) WHERE {_STANDS} "
             "ORDER BY gold_readings.rowid"

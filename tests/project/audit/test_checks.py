@@ -139,7 +139,7 @@ def test_the_check_undoes_a_slip(trained, truth, coder):
     assert figures(trained)["estimate"]["relevant"] < before
     assert 0 < audit.slips()["estimate"][0] < 0.03
     assert trained.disagreements().empty
-    assert trained.agreement()["n_documents"] == 0
+    assert trained.agreement()["at_random"] == (coder == "cd")  # nobody agrees with themselves
     trained.retrieve(pd.Series(True, truth.index), "everything")
     assert audit.is_finished()
 

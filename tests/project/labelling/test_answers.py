@@ -125,7 +125,7 @@ def test_a_second_persons_sheet_replaces_nobodys(project, tmp_path, capsys):
 def test_annotators_are_coders_and_what_is_not_stored_is_named(project, capsys):
     table = pd.DataFrame({"doc_id": ["f", "f", "7", "7"], "label": [1, 1, 0, 0]})
     assert project.add_labels(table.assign(Annotator=[1, 2, 1, 2], confidence=3)) == 4
-    assert project.agreement() == {"alpha": 1, "n_documents": 2}
+    assert project.agreement().items() >= {"alpha": 1, "n_documents": 2}.items()
     assert "not stored: confidence." in capsys.readouterr().err
     assert project.add_labels(table.assign(note=["a", "b", "", ""]), "cd") == 2
     assert project.labels()["note"].tolist()[-2:] == ["a; b", ""]
@@ -251,7 +251,7 @@ def test_outside_files_of_answers(data, tmp_path):
 
     project = start()
     assert project.add_labels(inputs / "label-studio-two-annotators.csv") == 20
-    assert project.agreement() == {"alpha": 1, "n_documents": 10}
+    assert project.agreement().items() >= {"alpha": 1, "n_documents": 10}.items()
     assert project.add_predictions(inputs / "model-answers-with-attribute.rds", "model") == 3
     screened = ds.read_corpus(inputs / "asreview-unseen-minus-one.csv", label="included")
     assert screened.labels.isna().sum() == 6

@@ -16,6 +16,7 @@ from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.audit.groups import checked_contrast
 from docsieve.project.audit.notes import latest_samples
 from docsieve.project.audit.regression import RELEVANT, Formula
+from docsieve.project.labelling.agreement import agreement, of_all_shared
 from docsieve.project.labelling.coding import Coding
 from docsieve.project.retrieval.retrievals import FOR_RECALL
 from docsieve.project.state.subject import Subjects
@@ -173,7 +174,10 @@ def reported_tables(subjects: Subjects, asked: Asked) -> dict[str, pd.DataFrame]
 def _tables(alone: Subjects, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]]:
     subject, coding = alone.first, Coding(alone)
     yield "labelling", pd.DataFrame([coding.counts()])
-    yield "agreement", pd.DataFrame([coding.agreement()])
+    yield "agreement", pd.DataFrame([of_all_shared(subject)])
+    for question in [None, *alone.questions]:
+        if (figure := agreement(alone, question=question))["n_documents"]:
+            yield "reliability", pd.DataFrame([{"question": question, **figure}])
     methods = subject.retrievals.listed().set_index("name")["method"]
     for name in methods.index:
         frozen = subject.retrievals.table(name)

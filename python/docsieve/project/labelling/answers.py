@@ -54,15 +54,24 @@ class Submission(NamedTuple):
 
 
 def read_submission(
-    answers: Answers, subjects: Subjects, kind: str, coder: str, note: str, id: str, label: str
+    answers: Answers,
+    subjects: Subjects,
+    kind: str,
+    coder: str,
+    note: str,
+    id: str,
+    label: str,
+    notes: str = "note",
 ) -> Submission:
-    """Read answers. ``kind``, ``coder`` and ``note`` are for the rows that give none."""
+    """Read answers. ``kind``, ``coder`` and ``note`` are for the rows that give none, and ``notes``
+    is the column of notes."""
     table, source = as_table(answers, [id, label])
     note_input(subjects.first, answers)
     keys = read_keys(table)
     is_log = all(name in table for name in _OF_EXPORT)
     is_export = is_log and kind == "label"
-    own = {name: find_optional_column(table, name) for name in ("note", "kind", "rereading")}
+    own = {name: find_optional_column(table, name) for name in ("kind", "rereading")}
+    own["note"] = find_optional_column(table, notes)
     filled = (find_optional_column(table, name) for name in _CODER)
     own["coder"] = next((name for name in filled if cells(table, name).ne("").any()), None)
     own |= {name: name if is_export else None for name in ("shown_by", "time")}
@@ -108,7 +117,7 @@ def read_submission(
     read = [find_column(table, source, "id", id), *own.values(), *answer_columns]
     read += [*asked.values(), "questions"] if subjects.questions else []
     read += [*_OF_EXPORT, "codebook"] if is_log else []
-    say_unread(table, source, read, "Remarks go in a column note, and names in a column coder.")
+    say_unread(table, source, read, f"Remarks go in a column {notes}, and names in a column coder.")
     is_sheet = isinstance(answers, str | Path) or bool(rows["has_key"].any())
     if is_sheet and entries.empty:
         say(Message(f"{source} has no answers.", "Fill it in and save it first.", "no_answers"))

@@ -1,26 +1,25 @@
-"""The coders' work: storing and withdrawing labels, and how far they agree."""
+"""The coders' work: storing and withdrawing labels."""
 
 from collections.abc import Iterable
-from typing import Any
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError, check_choice, listing
 from docsieve.messages import Message
 from docsieve.progress import say
-from docsieve.project.labelling import follow_ups, merging
+from docsieve.project.labelling import follow_ups, gold, merging, returns
 from docsieve.project.labelling.answers import Answers, Submission, read_submission
 from docsieve.project.state.codebook import late_answers
-from docsieve.project.state.labels import disputed, first_readings, tally
+from docsieve.project.state.labels import disputed, tally
 from docsieve.project.state.subject import Subject, Subjects
-from docsieve.stats.labelling.agreement import krippendorff_alpha
 
 IMPORTED = "imported"  # the coder of labels that came with the corpus
 CHOSEN = "chosen"  # in place of a strategy: the coder picked the document
 
 _AS_GIVEN = {"relevant": True, "irrelevant": False, "unsure": "unsure"}
 _COLUMNS = ["doc_id", "label", "coder", "note", "kind", "audit", "shown_by", "time"]
+_NO_RECEIPTS = pd.DataFrame(columns=["kind", "coder"])
 _BULK = 50  # documents in one call; more than a usual batch
 
 
@@ -42,6 +41,8 @@ class Coding:
     ) -> int:
         """Store answers of the ``kind`` ``label`` or ``settle``, and return their number."""
         check_source(answered_by)
+        if returns.is_returned(answers):
+            return self._take_back(Path(str(answers)), kind, coder, are_chosen=False)
         given = read_submission(answers, self._subjects, kind, coder.strip(), note, id, label)
         return self._store(given, coder.strip(), answered_by)
 
@@ -50,7 +51,24 @@ class Coding:
     ) -> int:
         """Store final labels for documents that the coder chose, knowing what the learner says."""
         check_source(answered_by)
+        if returns.is_returned(answers):
+            return self._take_back(Path(str(answers)), "settle", coder, are_chosen=True)
         given = read_submission(answers, self._subjects, "settle", coder.strip(), note, id, label)
+        return self._store(self._as_chosen(given), coder.strip(), answered_by)
+
+    def _take_back(self, file: Path, kind: str, coder: str, are_chosen: bool) -> int:
+        """A packet's file is stored whole, whichever of its subjects the call is about."""
+        whole = Coding(Subjects(self._subjects.every, self._subjects.every))
+        given, receipts, notes = returns.read_returned(file.expanduser(), whole._subjects, kind)
+        n_stored = 0
+        if given is not None:
+            given = whole._as_chosen(given) if are_chosen else given
+            n_stored = whole._store(given, coder.strip(), "people", receipts.assign(kind=kind))
+        for note in notes:
+            say(note)
+        return n_stored
+
+    def _as_chosen(self, given: Submission) -> Submission:
         entries = given.entries
         audited = pd.concat(
             entries[(entries["subject"] == one.number) & entries["doc_id"].isin(one.audited())]
@@ -63,16 +81,25 @@ class Coding:
                 "Audit answers are checked blind, with {reread_batch()}.",
                 kind="audited_document",
             )
-        chosen = given._replace(entries=entries.assign(shown_by=CHOSEN))
-        return self._store(chosen, coder.strip(), answered_by)
+        return given._replace(entries=entries.assign(shown_by=CHOSEN))
 
-    def _store(self, given: Submission, coder: str, answered_by: str | None) -> int:
+    def _store(
+        self,
+        given: Submission,
+        coder: str,
+        answered_by: str | None,
+        receipts: pd.DataFrame = _NO_RECEIPTS,
+    ) -> int:
         entries = given.entries.assign(coder=self._known_names(given.entries["coder"]))
         if not given.is_export:
             entries = follow_ups.without_new_readings(entries, self._subjects, given.source)
         late = entries[entries["label"].isna() & entries["answers"].astype(bool)]
         entries = entries.dropna(subset="label")
         entries = entries.assign(rereading=merging.rereadings(entries, self._subjects))
+        if "is_gold" not in entries:  # a packet knows which are
+            is_gold = gold.is_practice(entries, self._subjects) & (not given.is_export)
+            entries = entries.assign(is_gold=is_gold, is_practice=True)
+        of_gold, entries = entries[entries["is_gold"]], entries[~entries["is_gold"]].copy()
         if given.is_export:
             late = late.assign(rereading=late["rereading"].fillna(0))
         else:
@@ -91,7 +118,9 @@ class Coding:
         notes += follow_ups.replacements(answers, self._subjects, given.source, is_anyones)
         stored = pd.concat(rows[["doc_id", "coder", "rereading"]] for rows in (entries, answers))
         attested = answered_by is not None or self._plainly_by_people(stored)
-        self._log.append(entries, answers, attested=attested)
+        self._log.append(entries, answers, of_gold, receipts, attested=attested)
+        if len(of_gold):
+            gold.say_scores(of_gold, self._subjects)
         notes += merging.replacements(entries, given.is_sheet)
         for note in [*notes, *follow_ups.left_open(entries, self._subjects)]:
             say(note)
@@ -159,12 +188,6 @@ class Coding:
         """The disputed documents, and who says what."""
         return self._subjects.stacked(_disagreements)
 
-    def agreement(self) -> Any:
-        """Krippendorff's alpha as a dict; for several subjects, as a table."""
-        if not self._subjects.several:
-            return _agreement(self._subjects.first)
-        return self._subjects.stacked(lambda subject: pd.DataFrame([_agreement(subject)]))
-
 
 def check_source(answered_by: str | None) -> None:
     """Refuse a model's answers, which are never labels."""
@@ -198,9 +221,3 @@ def _disagreements(subject: Subject) -> pd.DataFrame:
         coders = standing[standing["label"] == kind].groupby("doc_id")["coder"].agg(", ".join)
         table[kind] = table["doc_id"].map(coders)
     return table
-
-
-def _agreement(subject: Subject) -> dict[str, float]:
-    votes = tally(first_readings(subject.standing()))
-    yes, no = (votes[kind].to_numpy(int) for kind in ("relevant", "irrelevant"))
-    return {"alpha": krippendorff_alpha(yes, no), "n_documents": int(np.sum(yes + no > 1))}

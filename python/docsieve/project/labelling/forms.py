@@ -68,6 +68,17 @@ def form_of(subjects: Subjects, coder: str, batch: pd.DataFrame, row: pd.Series)
     return Form(list(questions), questions)
 
 
+def forms_of(subjects: Subjects, coder: str, batch: pd.DataFrame, task: str) -> list[Form]:
+    """For every row of a packet. A gold document is asked in full, as a rereading is."""
+    if task in ("questions", "final"):
+        return [form_of(subjects, coder, batch, row) for _, row in batch.iterrows()]
+    questions = {one.name: one.codebook.latest.questions for one in subjects}
+    is_first = ~batch["is_gold"] & (task != "check")
+    still_open = open_subjects(subjects, coder, batch["doc_id"][is_first].tolist())
+    asked = (still_open.get(doc_id) or list(questions) for doc_id in batch["doc_id"])
+    return [Form(names, {name: questions[name] for name in names}) for names in asked]
+
+
 def open_subjects(subjects: Subjects, coder: str, doc_ids: Sequence[str]) -> dict[str, list[str]]:
     """By id, the subjects for which it lacks a label, a second opinion or an audit's answer."""
     ids, settings = pd.Series(doc_ids, dtype="string"), subjects.first.settings

@@ -129,7 +129,7 @@ def _check_texts(table: pd.DataFrame, source: str, ids: pd.Series, documents: Do
     A column that is not called ``text`` counts if it mostly holds the project's texts.
     """
     named = find_optional_column(table, "text")
-    prose = (name for name in text_candidates(table) if column_key(name) != "note")
+    prose = (name for name in text_candidates(table) if column_key(name) not in ("note", "reason"))
     column = next(prose, None) if named is None else named
     if column is None or not documents.texts.are_stored:
         return False

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from docsieve.project.labelling.follow_ups import open_questions
+from docsieve.project.labelling.gold import gold_table
 from docsieve.project.state.labels import first_readings, for_training, in_overlap
 from docsieve.project.state.subject import Subjects
 from docsieve.stats.labelling.sharing import expected_gain, interleave
@@ -24,7 +25,8 @@ class Queue:
         """Second opinions that are due, then what the learners ask for."""
         strategy, ids = strategy or self._settings.strategy, self._documents.ids
         audited = self._subjects.first.audits.items()["doc_id"]
-        withheld = [*audited, *self._log.with_others(self._coder)]
+        unasked = [*audited, *gold_table(self._subjects)["doc_id"]]
+        withheld = [*unasked, *self._log.with_others(self._coder)]
         wishes, gains = [], []
         for subject in self._subjects:
             labels = subject.firm_labels(with_audit=False)
@@ -35,7 +37,7 @@ class Queue:
                 gains.append(expected_gain(loop.scores()[~taken], labels.to_numpy(bool)))
         asked = ids[interleave(wishes, gains or [1.0])]
         standing = self._subjects.standing()
-        training = for_training(standing[~standing["doc_id"].isin(audited)])
+        training = for_training(standing[~standing["doc_id"].isin(unasked)])
         batch = list(dict.fromkeys([*self._second_opinions(training), *asked]))[: int(n)]
         self._log.hand_out(self._coder, batch, strategy)
         return self._documents.show(batch, self._coder)

@@ -21,9 +21,41 @@ from docsieve.project.state.subject import Subjects
 _KEY = r"^(?P<document>k[0-9a-f]{12})(?:v(?P<versions>[\d.]+))?(?:r(?P<rereading>\d+))?$"
 
 
+def document_key(doc_id: str) -> str:
+    """A stand-in for an id that survives a spreadsheet, which would turn 007 into 7."""
+    return "k" + hashlib.sha256(doc_id.encode()).hexdigest()[:12]
+
+
 def sheet_keys(doc_ids: pd.Series | pd.Index) -> pd.Series | pd.Index:
-    """A stand-in for each id that survives a spreadsheet, which would turn 007 into 7."""
-    return doc_ids.map(lambda doc_id: "k" + hashlib.sha256(doc_id.encode()).hexdigest()[:12])
+    """The `document_key` of each."""
+    return doc_ids.map(document_key)
+
+
+def row_keys(
+    batch: pd.DataFrame, coder: str, stamp: str, awaited: pd.DataFrame | None
+) -> pd.Series:
+    """The whole key of each row. One that is asked only its questions is no reading."""
+    keys = sheet_keys(batch["doc_id"]) + stamp
+    if awaited is None or "questions" in batch:
+        return keys
+    if asked_of := (batch.attrs.get("coder") or coder).strip().casefold():
+        awaited = awaited.loc[[name.casefold() in (asked_of, "") for name in awaited["coder"]]]
+    numbers = dict(zip(awaited["doc_id"], awaited["rereading"], strict=True))
+    rereading = batch.attrs.get("rereading")
+    return keys + [f"r{rereading or int(numbers.get(i, 0))}" for i in batch["doc_id"]]
+
+
+def is_packet(path: str | Path) -> bool:
+    """Whether the name is that of a web page."""
+    return Path(path).suffix.lower() in (".html", ".htm")
+
+
+def check_new(path: str | Path) -> None:
+    """Refuse to write over a file that may hold someone's labels."""
+    if Path(path).expanduser().exists():
+        raise InputError(
+            f"{path} exists, and may hold labels.", "Name a new file, or delete it first."
+        )
 
 
 def read_keys(table: pd.DataFrame) -> pd.DataFrame:
@@ -58,10 +90,7 @@ def write_sheet(
     So do the ``questions``, with a list of their answers. A batch that is asked only its open
     questions has nothing else to fill in.
     """
-    if Path(path).expanduser().exists():
-        raise InputError(
-            f"{path} exists, and may hold labels.", "Name a new file, or delete it first."
-        )
+    check_new(path)
     sheet, to_fill = batch[["doc_id", "text"]].copy(), ["label"]
     names, questions = as_names(subjects), questions or {}
     if only_questions := "questions" in batch and bool(questions):
@@ -76,12 +105,5 @@ def write_sheet(
         to_fill = [*names, NONE]
     sheet[[*questions] if only_questions else [*to_fill, *questions, "note"]] = ""
     sheet["coder"] = coder or batch.attrs.get("coder", "")
-    sheet["key"] = sheet_keys(sheet["doc_id"]) + stamp
-    if awaited is not None and not only_questions:
-        asked_of = (batch.attrs.get("coder") or coder).strip().casefold()
-        if asked_of:
-            awaited = awaited.loc[[name.casefold() in (asked_of, "") for name in awaited["coder"]]]
-        numbers = dict(zip(awaited["doc_id"], awaited["rereading"], strict=True))
-        rereading = batch.attrs.get("rereading")
-        sheet["key"] += [f"r{rereading or int(numbers.get(i, 0))}" for i in sheet["doc_id"]]
+    sheet["key"] = row_keys(batch, coder, stamp, awaited)
     return write_table(sheet, path, for_excel=True, choices=questions)

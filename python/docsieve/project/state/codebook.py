@@ -1,7 +1,7 @@
 """A subject's codebook: what coders go by, in versions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -44,6 +44,20 @@ class Version(NamedTuple):
     def as_text(self) -> str:
         """Those parts, under headings."""
         return "\n\n".join(f"{heading}:\n{text}" for heading, text in self.parts().items())
+
+
+def for_coders(latest: Mapping[str, Version]) -> list[str]:
+    """The subjects' codebooks as paragraphs. Rules that all share come first, and once."""
+    if len(latest) == 1:
+        (only,) = latest.values()
+        return [f"{heading}:\n{text}" for heading, text in only.parts().items()]
+    rules = {version.instructions for version in latest.values()}
+    shared = rules.pop() if len(rules) == 1 else ""
+    lines = [shared]
+    for name, version in latest.items():
+        own = "\n".join(text for text in version.parts().values() if text != shared)
+        lines.append(own and f"{name}: {own}")
+    return list(filter(None, lines))
 
 
 class Codebook:

@@ -19,6 +19,7 @@ from docsieve.project.retrieval.retrievals import FOR_RECALL
 from docsieve.project.state.settings import FIRST_SUBJECT
 from docsieve.project.state.workspace import subjects_of
 from docsieve.reports.project.finding_text import in_prose
+from docsieve.reports.project.team_tables import alpha_sentences
 from docsieve.reports.tables import with_interval
 
 _MODEL = (
@@ -67,13 +68,8 @@ class _Account:
         if not (names := sorted(given - {""})):
             return ["The coders' names were not recorded."] * bool(given)
         others = ", and some without a name" * ("" in given)
-        said = [f"Labels were given by {counted(len(names), 'coder')} ({in_prose(names)}){others}."]
-        if not np.isnan((agreement := self._project.agreement())["alpha"]):
-            said.append(
-                f"On the {agreement['n_documents']:,} documents that several coders labelled, "
-                f"Krippendorff's alpha was {agreement['alpha']:.2f}."
-            )
-        return said
+        said = f"Labels were given by {counted(len(names), 'coder')} ({in_prose(names)}){others}."
+        return [said, *alpha_sentences(self._project)]
 
     def sample(self) -> list[str]:
         if not self.is_audited:
