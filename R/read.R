@@ -41,8 +41,16 @@ sieve_read <- function(path, text = NULL, id = NULL, label = NULL, positive = NU
 #' @param name `"reuters"`, `"sbic"`, `"manifestos"`, `"germeval"`, `"mr"` or `"cr"`, which are read
 #'   from the folder in `DOCSIEVE_DATA` or else downloaded; or `"synthetic"`, which is generated.
 #' @param topic The category that counts as relevant, such as `"grain"` for Reuters.
+#' @param readings For `"manifestos"`, give the crowd workers' single answers in place of the
+#'   documents: `doc_id`, `coder`, `label` and `stance`.
 #' @export
-sieve_dataset <- function(name, topic = NULL) {
+sieve_dataset <- function(name, topic = NULL, readings = FALSE) {
+  if (isTRUE(readings)) {
+    if (!is.null(topic)) {
+      abort("input", "The `readings` are about the default topic. Leave out `topic`.")
+    }
+    return(python("datasets.readings", name = name))
+  }
   corpus_to_table(python("datasets.load", name = name, topic = topic))
 }
 

@@ -4,6 +4,7 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import pandas as pd
 import pytest
 
 import docsieve as ds
@@ -26,6 +27,31 @@ from docsieve.errors import DownloadError, InputError
 def test_published_counts(name, size, relevant):
     corpus = ds.datasets.load(name)
     assert (len(corpus), corpus.labels.sum()) == (size, relevant)
+
+
+def test_the_crowds_readings_belong_to_the_manifestos_sentences(data):
+    readings = ds.datasets.readings("manifestos")
+    published = pd.read_csv(data / "uk_manifestos/sentences.csv.gz", index_col="doc_id")
+    counts = published["crowd_immigration_n"].dropna()
+    assert readings["doc_id"].value_counts().to_dict() == counts.to_dict()
+    assert (readings.groupby("doc_id")["label"].mean() > 0.5).sum() == 254
+    hostile = readings["stance"].dropna().eq("hostile").groupby(readings["doc_id"].str[:3]).mean()
+    assert hostile["BNP"] > 0.5 > hostile["Gre"]
+
+
+def test_the_publishers_jobs_become_readings(tmp_path, monkeypatch):
+    heading = "_worker_id,_ip,immigr_scale,policy_area,manifestoid,sentenceid\n"
+    waves = ["77,x,,1,Con 2010,111\n77,x,1,4,screener,5\n", "12,x,-1,4,Con 2010,91\n"]
+    (tmp_path / "coders").mkdir()
+    for wave, rows in enumerate(waves, 1):
+        (tmp_path / f"coders/f{wave}_immigration{wave}.csv").write_text(heading + rows)
+    monkeypatch.setenv("DOCSIEVE_DATA", str(tmp_path))
+    assert ds.datasets.readings("manifestos").fillna("").to_numpy().tolist() == [
+        ["Con_2010_2", "w1", False, ""],
+        ["Con_2010_1", "w2", True, "favourable"],
+    ]
+    with pytest.raises(InputError, match="manifestos"):
+        ds.datasets.readings("reuters")
 
 
 def test_any_reuters_topic(reuters):

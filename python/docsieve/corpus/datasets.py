@@ -18,11 +18,13 @@ from docsieve.corpus.files import File
 from docsieve.corpus.synthetic import generate
 from docsieve.errors import InputError, check_choice, listing
 
-__all__ = ["description", "keywords", "load", "names"]
+__all__ = ["description", "keywords", "load", "names", "readings"]
 
 _GITHUB = "https://raw.githubusercontent.com"
 _GERMEVAL = f"{_GITHUB}/uds-lsv/GermEval-2018-Data/9877472d39523effd54cd079b4c61157ed141508"
 _QUANTEDA = f"{_GITHUB}/quanteda/quanteda.classifiers/3aabdb708468932c4bd5d1a3d3005ae3d653c07d"
+_BENOIT = f"{_GITHUB}/kbenoit/CSTA-APSR/b42f265983c98ffcb94901b9b66b3ba8e1efdcb8"
+_STANCES = {1: "hostile", 0: "neutral", -1: "favourable"}
 
 
 def _reuters() -> pd.DataFrame:
@@ -96,6 +98,48 @@ def _read_quanteda_corpus(path: Path) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore"):  # rdata warns of each R class it lacks
         corpus = rdata.read_rda(path)["data_corpus_manifestosentsUK"]
     return corpus["documents"].rename_axis("doc_id").reset_index()
+
+
+def _manifesto_readings() -> pd.DataFrame:
+    jobs = {
+        f"{_BENOIT}/Data%20-%20CF%20jobs/immigration/CFjobsresultsImmigration.zip": (
+            "181f2fbb130f15ba73164ae46dac88ba1caceb576f411f50f8b7791285741c10"
+        )
+    }
+    files = locate("coders", "*immigration*.csv*", jobs)
+    read = _read_crowd_tables if files[0].suffix == ".gz" else _read_crowd_jobs
+    answers = read(files)
+    # The crowd's ids rise through each manifesto, whose sentences the corpus numbers from 1.
+    place = answers.groupby("party")["sentence"].rank(method="dense").astype(int)
+    columns = {
+        "doc_id": answers["party"] + "_2010_" + place.astype(str),
+        "coder": [f"w{number + 1}" for number in pd.factorize(answers["coder"])[0]],
+        "label": answers["immigration"].astype(bool),
+        "stance": answers["stance"].map(_STANCES),
+    }
+    return pd.DataFrame(columns)
+
+
+def _read_crowd_tables(files: list[Path]) -> pd.DataFrame:
+    """A copy as two tables, of readings and of sentences."""
+    answers, sentences = (pd.read_csv(path) for path in files)
+    joined = answers.merge(sentences[["doc_id", "party"]], on="doc_id", how="left")
+    return joined.assign(sentence=joined["doc_id"].str.removeprefix("s").astype(int))
+
+
+def _read_crowd_jobs(files: list[Path]) -> pd.DataFrame:
+    """The publisher's file for each wave, less the made-up sentences that screened the workers."""
+    wanted = ["manifestoid", "sentenceid", "_worker_id", "policy_area", "immigr_scale"]
+    jobs = pd.concat(pd.read_csv(path, usecols=wanted, encoding="latin-1") for path in files)
+    jobs = jobs[jobs["manifestoid"] != "screener"].reset_index()
+    columns = {
+        "party": jobs["manifestoid"].str.removesuffix(" 2010"),
+        "sentence": jobs["sentenceid"],
+        "coder": jobs["_worker_id"],
+        "immigration": jobs["policy_area"] == 4,
+        "stance": jobs["immigr_scale"],
+    }
+    return pd.DataFrame(columns)
 
 
 def _germeval() -> pd.DataFrame:
@@ -207,6 +251,31 @@ def load(name: str, topic: str | None = None) -> Corpus:
     frame["label"] = [spelled in topics for topics in frame["topics"]]
     frame["topics"] = frame["topics"].str.join(",")
     return Corpus.from_pandas(frame, label="label", name=f"{name}:{spelled}")
+
+
+def readings(name: str) -> pd.DataFrame:
+    """The single answers of a data set's coders, errors and all.
+
+    Parameters
+    ----------
+    name : str
+        ``manifestos``, of whose sentences each was read by several crowd workers for Benoit et
+        al. (2016). It is found as in `load`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per reading, in the publisher's order: the ``doc_id`` as in `load`; the ``coder``;
+        the ``label``, true for immigration; and with that a ``stance``, which is ``hostile``,
+        ``neutral`` or ``favourable``.
+
+    Examples
+    --------
+    >>> readings("manifestos").groupby("doc_id")["label"].mean().gt(0.5).sum()  # doctest: +SKIP
+    254
+    """
+    check_choice("name", name, ["manifestos"])
+    return _manifesto_readings()
 
 
 def keywords(name: str) -> list[str]:
