@@ -16,7 +16,7 @@ sieve_read(
   sheet = NULL
 )
 
-sieve_dataset(name, topic = NULL)
+sieve_dataset(name, topic = NULL, readings = FALSE)
 
 sieve_read_keywords(path, category = NULL, encoding = NULL)
 }
@@ -44,6 +44,9 @@ the like.}
 from the folder in \code{DOCSIEVE_DATA} or else downloaded; or \code{"synthetic"}, which is generated.}
 
 \item{topic}{The category that counts as relevant, such as \code{"grain"} for Reuters.}
+
+\item{readings}{For \code{"manifestos"}, give the crowd workers' single answers in place of the
+documents: \code{doc_id}, \code{coder}, \code{label} and \code{stance}.}
 
 \item{category}{The dictionary's categories to take, with \code{"A.B"} for a nested one. By default,
 all.}

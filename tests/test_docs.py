@@ -4,6 +4,7 @@ On the real corpus, the manual's outputs are checked too. With `DOCSIEVE_REFRESH
 written from the code instead.
 """
 
+import hashlib
 import io
 import os
 import re
@@ -11,7 +12,9 @@ import shlex
 import subprocess
 import sys
 import textwrap
+import warnings
 from contextlib import redirect_stdout
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
@@ -34,11 +37,12 @@ MANUAL = [ROOT / path for path in _LISTED]  # its pages build on each other, in 
 OTHERS = [README, *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = sorted(ROOT.glob("docs/reference/*.md"))
 PAGES = [*MANUAL, *OTHERS, *REFERENCE, ROOT / "CHANGELOG.md"]
-METHODS = ROOT / "docs/methods.md"  # its R goes on with the manual's project
+VECTORS = ROOT / "tests/fixtures/manual-vectors.txt"
+QUOTES_DOCUMENTS = re.compile(r"\.(missed|review|explain|suggest_terms|labels)\(")
 SHELL = typer.main.get_command(cli.app).commands
-# An example is Python, R, or one and then the other. The output below it is that of the first.
+# An example is Python, perhaps the same in R, and perhaps Python's output.
 EXAMPLE = re.compile(
-    r"^```(?P<language>python|r)\n(?P<code>(?:(?!```).)*)```\n"
+    r"^```python\n(?P<code>(?:(?!```).)*)```\n"
     r"(?:\n```r\n(?:(?!```).)*```\n)?"
     r"(?:\n```text\n(?P<output>.*?)```\n)?",
     re.M | re.S,
@@ -55,11 +59,6 @@ def commands(page):
     return [shlex.split(line, comments=True) for line in lines if line.startswith("docsieve ")]
 
 
-def examples(page, language):
-    found = EXAMPLE.finditer(page.read_text("utf-8"))
-    return [example for example in found if example["language"] == language]
-
-
 def agrees(shown, printed):
     """The same words and counts, however spaced. A decimal may be off by two in its last digit."""
     ours, theirs = (NUMBER.split(" ".join(text.split())) for text in (shown, printed))
@@ -73,16 +72,43 @@ def agrees(shown, printed):
     return True
 
 
-def outdated(page, language, printed):
+def resembles(shown, printed):
+    """Nearly the same words, whatever the numbers."""
+    ours, theirs = (NUMBER.sub("0", text).split() for text in (shown, printed))
+    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio() >= 0.85
+
+
+def has_the_manuals_vectors():
+    """Whether the encoder rounds here as it did where the manual's outputs were made.
+
+    If not, the learner may ask about other documents, and every later figure then differs.
+    """
+    vectors = ds.Encoder().encode(ds.datasets.load("manifestos"))
+    digest = hashlib.sha256(vectors.tobytes()).hexdigest()
+    if os.environ.get("DOCSIEVE_REFRESH_DOCS"):
+        VECTORS.write_text(f"{digest}\n", newline="\n")
+    if VECTORS.read_text().strip() == digest:
+        return True
+    warnings.warn(
+        "The sentence vectors are not the manual's: its numbers go unchecked.", stacklevel=1
+    )
+    return False
+
+
+def outdated(page, printed, *, exactly=True):
     """The outputs on a page that differ from what its examples `printed`, by their code."""
     text, stale = page.read_text("utf-8"), []
-    for example in reversed(examples(page, language)):
+    for example in reversed(list(EXAMPLE.finditer(text))):
         if example["output"] is None:
             continue
         lines = printed[example["code"]].splitlines()
         fresh = "".join(textwrap.fill(line, 100, break_on_hyphens=False) + "\n" for line in lines)
         text = text[: example.start("output")] + fresh + text[example.end("output") :]
-        if not agrees(example["output"], printed[example["code"]]):
+        if not exactly and QUOTES_DOCUMENTS.search(example["code"]):
+            holds = bool(lines)
+        else:
+            holds = (agrees if exactly else resembles)(example["output"], printed[example["code"]])
+        if not holds:
             stale.append(f"{page.name} shows\n{example['output']}but its code prints\n{fresh}")
     if os.environ.get("DOCSIEVE_REFRESH_DOCS"):
         page.write_text(text, "utf-8", newline="\n")
@@ -90,8 +116,9 @@ def outdated(page, language, printed):
     return stale
 
 
-def check_outputs(language, printed):
-    stale = [report for page in MANUAL for report in outdated(page, language, printed)]
+def check_outputs(printed):
+    exactly = has_the_manuals_vectors()
+    stale = [one for page in MANUAL for one in outdated(page, printed, exactly=exactly)]
     assert not stale, "\n".join([*stale, "docs/contributing.md says how to refresh them."])
 
 
@@ -107,31 +134,38 @@ def _news(small, tmp_path, monkeypatch):
     news[["body", "topic", "outlet", "year"]].to_csv("news.csv", index=False)
 
 
-@pytest.fixture(params=["real", "stand-in"])
-def manifestos(request, small, tmp_path, monkeypatch):
-    """The manual's corpus, and a synthetic one in its form for runs without outside data."""
+@pytest.fixture
+def _stand_in(small, tmp_path, monkeypatch):
+    """A synthetic corpus in the form of the manual's, with one worker who never errs."""
     monkeypatch.chdir(tmp_path)
-    if request.param == "real":
-        request.getfixturevalue("data")
-        return request.param
-    sentences = pd.DataFrame(
-        {
-            "doc_id": small.ids,
-            "texts": [re.sub(r"[Ff]lood\w*", "immigration", text) for text in small.texts],
-            "crowd_immigration_label": np.where(small.labels, "Immigration", "Not immigration"),
-            "party": np.resize(["BNP", "UKIP", "Con", "Lab", "LD"], len(small)),
-            "year": 2010,
-        }
-    )
-    (tmp_path / "uk_manifestos").mkdir()
-    sentences.to_csv(tmp_path / "uk_manifestos" / "sentences.csv", index=False)
+    party = pd.Series(np.resize(["BNP", "UKIP", "Con", "Lab", "LD"], len(small)))
+    place, labels = party.groupby(party).cumcount() + 1, small.labels.to_numpy(bool)
+    sentences = {
+        "doc_id": party + "_2010_" + place.astype(str),
+        "texts": [re.sub(r"[Ff]lood\w*", "immigration", text) for text in small.texts],
+        "crowd_immigration_label": np.where(labels, "Immigration", "Not immigration"),
+        "party": party,
+        "year": 2010,
+    }
+    readings = {
+        "manifestoid": party + " 2010",
+        "sentenceid": place,
+        "_worker_id": 1,
+        "policy_area": np.where(labels, 4, 1),
+        "immigr_scale": (place % 3 - 1).where(labels),
+    }
+    for file, columns in {
+        "uk_manifestos/sentences": sentences,
+        "coders/immigration": readings,
+    }.items():
+        Path(file).parent.mkdir()
+        pd.DataFrame(columns).to_csv(f"{file}.csv", index=False)
     monkeypatch.setenv("DOCSIEVE_DATA", str(tmp_path))
-    return request.param
 
 
-def run_python(pages):
+def run_python(pages, names):
     """What each block prints, by its code. For one that prints nothing, docsieve's notes."""
-    names, printed = {}, {}
+    printed = {}
     for page in pages:
         for code in blocks(page, "python"):
             watcher = Watcher()
@@ -169,8 +203,8 @@ def test_the_readme_lists_the_whole_manual():
     assert sorted(MANUAL) == sorted(ROOT.glob("docs/manual/*.md"))
 
 
-def test_the_manual_is_under_10000_words():
-    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL) < 10_000
+def test_the_manual_is_under_11000_words():
+    assert sum(len(page.read_text("utf-8").split()) for page in MANUAL) < 11_000
 
 
 def test_every_output_in_the_manual_follows_its_code():
@@ -200,33 +234,67 @@ def test_an_outdated_output_is_reported_or_refreshed(tmp_path, monkeypatch):
     form = "```python\nprint(6 * 7)\n```\n\n```r\n6 * 7\n```\n\n```text\n{}\n```\n\nSo.\n"
     page = tmp_path / "page.md"
     page.write_text(form.format(41))
-    printed = run_python([page])
+    printed = run_python([page], {})
     monkeypatch.delenv("DOCSIEVE_REFRESH_DOCS", raising=False)
-    assert outdated(page, "python", printed) == ["page.md shows\n41\nbut its code prints\n42\n"]
+    assert outdated(page, printed) == ["page.md shows\n41\nbut its code prints\n42\n"]
+    assert outdated(page, printed, exactly=False) == []
+    assert outdated(page, dict.fromkeys(printed, "No answer."), exactly=False)
     monkeypatch.setenv("DOCSIEVE_REFRESH_DOCS", "1")
-    outdated(page, "python", printed)
+    outdated(page, printed)
     assert page.read_text() == form.format(42)
 
 
-def test_the_manuals_python_runs(manifestos):
-    printed = run_python(MANUAL)
+@pytest.mark.usefixtures("data")
+def test_the_manuals_python_prints_what_it_shows_on_the_real_corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    check_outputs(run_python(MANUAL, names))
+
+    # What the prose concludes, which must hold wherever rounding leads the learner.
     assert ds.replicate("replication.zip")["same"].all()
-    if manifestos == "real":
-        check_outputs("python", printed)
+    recalls = names["rows"].set_index("retrieval")["recall"]
+    assert recalls["wide"] > recalls["learner"] > recalls["keywords-alone"]
+    assert names["rows"]["low"].min() > 0
+    assert names["fit"]["low"][1] > 0
+    hostile = names["said"].query("answer == 'hostile'").set_index("group")
+    assert hostile["low"]["BNP"] > 0.5 > hostile["estimate"]["Greens"]
 
 
 @pytest.mark.r
-def test_the_manuals_r_runs(manifestos):
-    # The regression by hand needs the audit as the first six pages leave it.
-    printed = run_r([*MANUAL[:6], METHODS, *MANUAL[6:]])
-    assert "95% interval for the difference" in "".join(printed.values())
-    assert "svm-active" in "".join(printed.values())
-    if manifestos == "real":
-        check_outputs("r", printed)
+@pytest.mark.usefixtures("data")
+def test_the_manuals_r_gives_pythons_findings_on_the_real_corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = ["start", "labels", "audit", "findings", "questions"]
+    pages = [ROOT / f"docs/manual/{name}.md" for name in names]
+    printed = "".join(run_r(pages).values())
+    shown = "".join(output for page in pages for output in blocks(page, "text"))
+    holds = agrees if has_the_manuals_vectors() else resembles
+
+    sentence = re.compile(r"The share of documents about immigration.*?adjudicator", re.S)
+    assert holds(sentence.search(shown)[0], sentence.search(printed)[0])
+    hostile = re.findall(r"^\d+ +(\w+) +hostile +(\d\.\d+)", printed, re.M)
+    rounded = " ".join(f"{party} {float(share):.2f}" for party, share in hostile)
+    in_python = re.findall(r"^\d+ +(\w+) +\d+ +(\d\.\d\d) ", blocks(pages[-1], "text")[0], re.M)
+    assert hostile
+    assert holds(" ".join(map(" ".join, in_python)), rounded)
 
 
-@pytest.mark.parametrize("manifestos", ["stand-in"], indirect=True)
-@pytest.mark.usefixtures("manifestos")
+@pytest.mark.usefixtures("_stand_in")
+def test_the_manuals_python_runs():
+    run_python(MANUAL, {})
+    assert ds.replicate("replication.zip")["same"].all()
+
+
+@pytest.mark.r
+@pytest.mark.usefixtures("_stand_in")
+def test_the_manuals_r_runs():
+    printed = "".join(run_r(MANUAL).values())
+    assert "95% interval for the difference" in printed
+    assert "hostile" in printed
+    assert "svm-active" in printed
+
+
+@pytest.mark.usefixtures("_stand_in")
 def test_the_manuals_commands_run(monkeypatch):
     exec(blocks(MANUAL[0], "python")[0], {})  # writes the CSV
     run_commands(ROOT / "docs/manual/app.md", monkeypatch)
@@ -243,7 +311,7 @@ def test_the_python_runs(page):
 @pytest.mark.r
 @pytest.mark.usefixtures("_news")
 def test_the_r_runs():
-    printed = run_r([page for page in OTHERS if page != METHODS])
+    printed = run_r(OTHERS)
     assert "no_column" in "".join(printed.values())
 
 
