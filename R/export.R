@@ -7,8 +7,9 @@
 #' @return `sieve_corpus()` gives a quanteda corpus, with the metadata and scores as docvars.
 #'   `as.data.frame()` gives a row for every document: `relevant` is the selection to use, which is
 #'   the `label` where there is one and else the `prediction`. After an audit it also has
-#'   `audit_label` and `inclusion_probability`. The others write a file, and give the project
-#'   invisibly.
+#'   `audit_label` and `inclusion_probability`. A question has a column of its name, and one ending
+#'   in `_predicted` that marks the answers that nobody gave. The others write a file, and give the
+#'   project invisibly.
 #' @examples
 #' news <- head(sieve_dataset("synthetic"), 600)
 #' project <- sieve_project(news, tempfile(), "flood*", encoder = "none") |>
@@ -78,7 +79,7 @@ sieve_export_labels <- function(project, path) {
 #' @rdname sieve_corpus
 #' @param by Columns of the metadata, for each of which the report has the prevalence and a check of
 #'   selection bias. In a list, an entry may be several columns at once, as in
-#'   `list("outlet", c("party", "year"))`.
+#'   `list("outlet", c("party", "year"))`. Each question's answers are shown by these too.
 #' @param period,date_order For those that hold dates, as in [sieve_prevalence()].
 #' @param contrast The arguments of [sieve_contrast()] as a list, for the methods paragraph.
 #' @param weights,interval As in [sieve_prevalence()].

@@ -1,22 +1,24 @@
 # An R formula as the audit's regression takes it. The other end is rhost/regression.py.
 
+# What a formula is about: the `name` of a variable that most documents lack, and its `values`.
+relevance <- list(name = "relevant", values = c(0, 1))
+
 # The formula's terms, with `.` for all of these `columns`. Any other name must be found beside it.
-formula_terms <- function(formula, columns) {
+formula_terms <- function(formula, columns, unknown = "relevant") {
   if (!inherits(formula, "formula") || length(formula) != 3) {
     abort("input", "`formula` must be a formula with two sides, as in `relevant ~ outlet`.")
   }
-  columns <- union("relevant", columns)
+  columns <- union(unknown, columns)
   empty <- list2DF(stats::setNames(rep(list(logical()), length(columns)), columns))
   if ("." %in% all.vars(formula)) {
     formula <- stats::formula(evaluating(stats::terms(formula, data = empty, simplify = TRUE)))
   }
-  if (!"relevant" %in% all.vars(formula)) {
+  if (!unknown %in% all.vars(formula)) {
     abort("input", "`formula` must use `relevant`, as in `relevant ~ outlet`.")
   }
   terms <- evaluating(stats::terms(formula))
   # A name such as `date` is also that of a function, which cannot stand alone as a variable.
-  alone <- vapply(Filter(is.name, as.list(attr(terms, "variables"))[-1]), as.character, "")
-  for (name in setdiff(alone, columns)) {
+  for (name in setdiff(standing_alone(terms), columns)) {
     found <- get0(name, environment(formula))
     if (is.null(found) || is.function(found)) {
       abort(
@@ -28,6 +30,10 @@ formula_terms <- function(formula, columns) {
   terms
 }
 
+standing_alone <- function(terms) {
+  vapply(Filter(is.name, as.list(attr(terms, "variables"))[-1]), as.character, "")
+}
+
 evaluating <- function(call) {
   tryCatch(call, error = function(error) {
     abort("input", "`formula` cannot be evaluated: ", conditionMessage(error))
@@ -35,34 +41,38 @@ evaluating <- function(call) {
 }
 
 # Which of the `usable` rows of `data` are `complete`; and for those, the design matrix `x` and the
-# outcome `y` as glm() would make them, with every document irrelevant and then with all relevant.
-evaluate_formula <- function(terms, data, usable) {
+# outcome `y` as glm() would make them, with each of the `unknown`'s values in turn for all.
+evaluate_formula <- function(terms, data, usable, unknown) {
   if (!is.null(attr(terms, "offset"))) {
     abort("input", "`formula` cannot have an offset. Use sieve_plausible_values() with glm().")
   }
-  frame_of <- function(terms, relevant) {
-    data$relevant <- rep_len(relevant, nrow(data))
+  frame_of <- function(places, terms) {
+    data[[unknown$name]] <- unknown$values[rep_len(places, nrow(data))]
     evaluating(stats::model.frame(terms, data, na.action = stats::na.pass))
   }
+  each <- seq_along(unknown$values)
   # These terms remember the bases of poly(), scale() and splines.
-  fixed <- attr(frame_of(terms, c(0, 1)), "terms")
-  frames <- list(frame_of(fixed, 0), frame_of(fixed, 1))
-  complete <- usable & stats::complete.cases(frames[[1]]) & stats::complete.cases(frames[[2]])
+  fixed <- attr(frame_of(each, terms), "terms")
+  frames <- lapply(each, frame_of, fixed)
+  complete <- Reduce(`&`, lapply(frames, stats::complete.cases), usable)
   if (!any(complete)) {
     abort("input", "No document has a value for every variable of the formula.")
   }
-  mixed <- rep_len(c(0, 0, 1), nrow(data))
-  frames[[3]] <- frame_of(terms, mixed)
+  mixed <- rep_len(c(1, each), nrow(data))
+  frames <- c(frames, list(frame_of(mixed, terms)))
   stacked <- stack_frames(lapply(frames, function(frame) frame[complete, , drop = FALSE]))
+  if (is.ordered(stacked[[1]]) && nlevels(stacked[[1]]) > 2 && names(stacked)[1] == unknown$name) {
+    stacked[[1]] <- as.integer(stacked[[1]])
+  }
   matrix <- cbind(outcome_of(stacked), evaluating(stats::model.matrix(fixed, stacked)))
   if (ncol(matrix) < 2) {
     abort("input", "`formula` has no term to estimate.")
   }
-  check_row_by_row(matrix, data[complete, , drop = FALSE], mixed[complete])
-  both <- seq_len(2 * sum(complete))
+  check_row_by_row(matrix, data[complete, , drop = FALSE], mixed[complete], unknown)
+  rows <- seq_len(length(each) * sum(complete))
   list(
     complete = complete, terms = colnames(matrix)[-1],
-    x = unname(matrix[both, -1, drop = FALSE]), y = unname(matrix[both, 1, drop = FALSE])
+    x = unname(matrix[rows, -1, drop = FALSE]), y = unname(matrix[rows, 1, drop = FALSE])
   )
 }
 
@@ -70,7 +80,7 @@ evaluate_formula <- function(terms, data, usable) {
 stack_frames <- function(frames) {
   stacked <- do.call(rbind, c(frames, make.row.names = FALSE))
   for (name in names(Filter(is.factor, stacked))) {
-    mixed <- frames[[3]][[name]]
+    mixed <- frames[[length(frames)]][[name]]
     levels <- intersect(union(levels(mixed), levels(stacked[[name]])), stacked[[name]])
     stacked[[name]] <- factor(stacked[[name]], levels, exclude = NULL)
     if (identical(levels, levels(mixed))) {
@@ -92,24 +102,25 @@ outcome_of <- function(frame) {
   as.numeric(outcome)
 }
 
-# The `matrix` has each document's row if irrelevant, if relevant, and as in `mixed`. A row must
+# The `matrix` has each document's row for each value, and then for that in `mixed`. A row must
 # follow from that document's own answer and `data`, since the audit's model knows nothing else.
-check_row_by_row <- function(matrix, data, mixed) {
+check_row_by_row <- function(matrix, data, mixed, unknown) {
   n <- nrow(data)
+  starts <- n * (seq_along(unknown$values) - 1)
   differ <- function(rows, others) {
     any(abs(matrix[rows, ] - matrix[others, ]) > 1e-6 * (1 + abs(matrix[rows, ])), na.rm = TRUE)
   }
   keys <- do.call(paste, c(list(character(n)), unname(lapply(data, function(x) match(x, x)))))
   first <- match(keys, keys)
-  if (differ(seq_len(2 * n), c(first, n + first))) {
+  if (differ(seq_len(length(starts) * n), c(outer(first, starts, `+`)))) {
     abort(
       "input", "`formula` uses values for each document that are not in the project's metadata. ",
       "Add them by id with sieve_set_metadata()."
     )
   }
-  if (differ(2 * n + seq_len(n), mixed * n + seq_len(n))) {
+  if (differ(length(starts) * n + seq_len(n), starts[mixed] + seq_len(n))) {
     abort(
-      "input", "`formula` pools `relevant` over documents, as a mean or a lag does. ",
+      "input", "`formula` pools `", unknown$name, "` over documents, as a mean or a lag does. ",
       "Fit such a model to sieve_plausible_values()."
     )
   }

@@ -4,6 +4,11 @@
 #' This one corrects for both. In the formula, `relevant` is the [standard][sieve_standard]'s answer
 #' as 0 or 1, and can be the outcome or a predictor.
 #'
+#' With a [question][sieve_add_question] in place of `relevant`, as in
+#' `I(stance == "hostile") ~ party`, it is a regression on the relevant documents, less those of
+#' which coders cannot tell. The question is a factor, and as an outcome an ordered one counts from
+#' 1. A group in which nobody has answered is left out.
+#'
 #' The `"audit"` engine fits the model to the whole corpus as each of the audit's draws fills it in,
 #' and pools the fits by Rubin's rules. Its standard errors are robust, and allow both for the
 #' documents being a sample, as those of [glm()] do, and for most of them being unread. A group
@@ -18,7 +23,7 @@
 #'
 #' @param x An audited project, or an audit from [sieve_audit()]. The engines `"survey"` and `"dsl"`
 #'   take a project, or its whole export as a data frame. For `tidy()` and `glance()`, a fit.
-#' @param formula A model of `relevant` and the metadata.
+#' @param formula A model of the metadata, and of `relevant` or one question.
 #' @param engine `"audit"`, `"survey"`, or `"dsl"`, which is at
 #'   <https://github.com/naoki-egami/dsl>. By default `"audit"`, and `"survey"` for an export.
 #' @param model `"logit"`, or `"linear"`, which is also called `"lm"`. By default a logit for an
@@ -65,7 +70,27 @@ sieve_regression <- function(x, formula, engine = NULL, model = NULL, subject = 
       'For that of svyglm(), add engine = "survey".'
     )
   }
-  fit_by_audit(for_subject(x, subject), formula, model, cluster, weights)
+  check_class(x, c("docsieve_project", "docsieve_audit"), "x", "sieve_project() or sieve_audit()")
+  unknown <- unknown_in(formula, project_of(x))
+  x <- for_subject(x, subject %||% unknown$subject)
+  fit_by_audit(x, formula, unknown, model, cluster, weights)
+}
+
+# The question that a formula names, or else `relevance`.
+unknown_in <- function(formula, project) {
+  questions <- python("rhost.regression:questions", live_project(project))
+  used <- if (inherits(formula, "formula")) all.vars(formula)
+  named <- intersect(c("relevant", names(questions)), used)
+  if (length(named) > 1) {
+    abort("input", "`formula` must use `relevant` or else one question; got ", toString(named), ".")
+  }
+  if (!any(named != "relevant")) {
+    return(relevance)
+  }
+  own <- questions[[named]]
+  answers <- unlist(own$answers)
+  values <- factor(answers, answers, ordered = own$ordered)
+  list(name = named, values = values, question = named, subject = own$subject)
 }
 
 # A string, or a formula such as ~party, as the sandwich and survey packages take it.
@@ -82,7 +107,6 @@ column_name <- function(given, argument) {
 
 # The project or audit, for one subject alone.
 for_subject <- function(x, subject) {
-  check_class(x, c("docsieve_project", "docsieve_audit"), "x", "sieve_project() or sieve_audit()")
   project <- project_of(x)
   subjects <- sieve_subjects(project)
   subject <- subject %||% project$subject %||% if (length(subjects) == 1) subjects
@@ -94,19 +118,22 @@ for_subject <- function(x, subject) {
   x
 }
 
-fit_by_audit <- function(x, formula, model, cluster, weights) {
+fit_by_audit <- function(x, formula, unknown, model, cluster, weights) {
   audit <- live_audit(x)
-  columns <- setdiff(names(in_project(project_of(x), "metadata")), c("doc_id", "relevant"))
-  terms <- formula_terms(formula, columns)
+  columns <- names(in_project(project_of(x), "metadata"))
+  columns <- setdiff(columns, c("doc_id", "relevant", unknown$name))
+  terms <- formula_terms(formula, columns, unknown$name)
+  alone <- as.list(standing_alone(stats::delete.response(terms)))
   data <- python(
-    "rhost.regression:variables", audit, as.list(intersect(all.vars(terms), columns)),
-    cluster = cluster, weights = weights
+    "rhost.regression:variables", audit, as.list(intersect(all.vars(terms), columns)), alone,
+    question = unknown$question, cluster = cluster, weights = weights
   )
-  design <- evaluate_formula(terms, data$columns, data$rows$usable)
+  design <- evaluate_formula(terms, data$columns, data$rows$usable, unknown)
   table <- python(
     "rhost.regression:fit", audit, as_numbers_and_factors(data$columns),
     as.matrix(as.numeric(design$complete)), as.list(design$terms), design$x, design$y,
-    model = model, cluster = cluster, weights = weights
+    deparse1(formula[[2]]), alone,
+    question = unknown$question, model = model, cluster = cluster, weights = weights
   )
   new_regression(table, stats::formula(terms), cluster, weights)
 }

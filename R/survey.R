@@ -3,7 +3,7 @@
 #' The documents whose answers can be taken as true, each with its probability of being among them.
 #' Once the audit is [checked][sieve_reread_batch], those are the documents of the check, whose
 #' probability is that of the audit times that of the check. Before that, they are all that were
-#' read, and the coders' errors go uncorrected. Take an export when the check is finished.
+#' read, and the coders' errors go uncorrected. So it is in an export from the middle of a check.
 #'
 #' Unsure, disputed and unanswered documents are left out with a warning, and the others stand for
 #' them.
@@ -129,7 +129,7 @@ audited_frame <- function(x, subject, retrieval) {
   check_class(x, c("docsieve_project", "data.frame"), "x", "sieve_project() or sieve_export()")
   frame <- one_subject(as.data.frame(x, retrieval = retrieval), subject)
   is_checked <- !all(is.na(frame$check_probability))
-  if (is_checked && !is.data.frame(x) && in_audit(x, "summary")$n_due > 0) {
+  if (!is_checked && !is.data.frame(x) && check_is_under_way(x)) {
     abort("input", "The audit's check is under way. Finish it with sieve_reread_batch().")
   }
   added <- is.na(frame$inclusion_probability)
@@ -162,6 +162,11 @@ audited_frame <- function(x, subject, retrieval) {
     warning("Without a firm label, and left out: ", n_open, " audit documents.", call. = FALSE)
   }
   frame
+}
+
+check_is_under_way <- function(project) {
+  slips <- suppressMessages(sieve_slips(project))
+  any(slips$n_due > 0 & slips$n_reread > 0)
 }
 
 one_subject <- function(frame, subject) {

@@ -30,7 +30,7 @@ sieve_replicate(path, out = NULL, figures = FALSE)
 
 \item{by}{Columns of the metadata, for each of which the report has the prevalence and a check of
 selection bias. In a list, an entry may be several columns at once, as in
-\code{list("outlet", c("party", "year"))}.}
+\code{list("outlet", c("party", "year"))}. Each question's answers are shown by these too.}
 
 \item{retrieval}{The name of a retrieval that \code{\link[=sieve_retrieve]{sieve_retrieve()}} froze.}
 

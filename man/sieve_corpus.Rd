@@ -52,7 +52,7 @@ sieve_report(
 
 \item{by}{Columns of the metadata, for each of which the report has the prevalence and a check of
 selection bias. In a list, an entry may be several columns at once, as in
-\code{list("outlet", c("party", "year"))}.}
+\code{list("outlet", c("party", "year"))}. Each question's answers are shown by these too.}
 
 \item{period, date_order}{For those that hold dates, as in \code{\link[=sieve_prevalence]{sieve_prevalence()}}.}
 
@@ -70,8 +70,9 @@ dates count in years, and a formula with functions is given as text, in Python's
 \code{sieve_corpus()} gives a quanteda corpus, with the metadata and scores as docvars.
 \code{as.data.frame()} gives a row for every document: \code{relevant} is the selection to use, which is
 the \code{label} where there is one and else the \code{prediction}. After an audit it also has
-\code{audit_label} and \code{inclusion_probability}. The others write a file, and give the project
-invisibly.
+\code{audit_label} and \code{inclusion_probability}. A question has a column of its name, and one ending
+in \verb{_predicted} that marks the answers that nobody gave. The others write a file, and give the
+project invisibly.
 }
 \description{
 Take the retrieved documents away

@@ -32,7 +32,7 @@ take a project, or its whole export as a data frame. For \code{tidy()} and \code
 
 \item{...}{Passed on to \code{\link[survey:svyglm]{survey::svyglm()}} or \code{dsl::dsl()}.}
 
-\item{formula}{A model of \code{relevant} and the metadata.}
+\item{formula}{A model of the metadata, and of \code{relevant} or one question.}
 
 \item{engine}{\code{"audit"}, \code{"survey"}, or \code{"dsl"}, which is at
 \url{https://github.com/naoki-egami/dsl}. By default \code{"audit"}, and \code{"survey"} for an export.}
@@ -59,6 +59,13 @@ This one corrects for both. In the formula, \code{relevant} is the \link[=sieve_
 as 0 or 1, and can be the outcome or a predictor.
 }
 \details{
+With a \link[=sieve_add_question]{question} in place of \code{relevant}, as in
+\code{I(stance == "hostile") ~ party}, it is a regression on the relevant documents, less those of
+which coders cannot tell. The question is a factor, and as an outcome an ordered one counts from
+\enumerate{
+\item A group in which nobody has answered is left out.
+}
+
 The \code{"audit"} engine fits the model to the whole corpus as each of the audit's draws fills it in,
 and pools the fits by Rubin's rules. Its standard errors are robust, and allow both for the
 documents being a sample, as those of \code{\link[=glm]{glm()}} do, and for most of them being unread. A group

@@ -20,7 +20,7 @@ A \code{\link[survey:svydesign]{survey::svydesign()}}, in which \code{relevant} 
 The documents whose answers can be taken as true, each with its probability of being among them.
 Once the audit is \link[=sieve_reread_batch]{checked}, those are the documents of the check, whose
 probability is that of the audit times that of the check. Before that, they are all that were
-read, and the coders' errors go uncorrected. Take an export when the check is finished.
+read, and the coders' errors go uncorrected. So it is in an export from the middle of a check.
 }
 \details{
 Unsure, disputed and unanswered documents are left out with a warning, and the others stand for

@@ -36,7 +36,7 @@ _PAGES = {
     "Coders": ["settle", "set_gold"],
     "Metadata": ["set_metadata"],
     "Export": ["retrieve", "export", "report", "archive"],
-    "Findings": ["prevalence", "contrast", "regression", "plausible_values"],
+    "Findings": ["prevalence", "answers", "contrast", "regression", "plausible_values"],
 }
 _PAGE_OF = {call: page for page, calls in _PAGES.items() for call in calls}
 _PLACES = {call: f"the {page} page" for call, page in _PAGE_OF.items()}

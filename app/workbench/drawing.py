@@ -9,6 +9,7 @@ from docsieve.errors import counted
 from docsieve.messages import Message
 from widgets.text import guarded, notice, section
 from workbench.bench import Bench
+from workbench.finding_settings import questions_of
 from workbench.planning import show_readings, show_widths
 from workbench.retrievals import show_retrievals
 
@@ -96,6 +97,13 @@ def show_new_audit(bench: Bench, present: int | None) -> None:
         show_readings(bench, adjudicator=bool(adjudicator), guessed=guessed)
 
 
+def _choose_question(bench: Bench) -> str | None:
+    if not (names := list(questions_of(bench))):
+        return None
+    about = "For a question, most of the documents are drawn among the likely relevant."
+    return st.selectbox("Question", names, None, placeholder="None", help=about, width=220)
+
+
 def show_extension(bench: Bench, contrast: Mapping[str, Any] | None = None) -> None:
     """The form that adds to the latest audit, perhaps where that narrows a contrast most."""
     project, audit = bench.project, bench.project.audit()
@@ -107,10 +115,11 @@ def show_extension(bench: Bench, contrast: Mapping[str, Any] | None = None) -> N
     left, right = st.columns(2, gap="large")
     with left:
         size = st.number_input("Documents to add", 1, value=usual, step=50, width=220)
+        question = None if contrast else _choose_question(bench)
         doubts = project.audit_advice(size + audit.counts()["n_unanswered"])["doubts"]
         doubts = [doubt for doubt in doubts if doubt.kind == "large_audit"]
         if _confirmed(f"Draw more for audit {audit.number}", doubts, cancel=not contrast):
-            _draw(bench, size, new=False, contrast=contrast)
+            _draw(bench, size, new=False, contrast=contrast, question=question)
     if contrast:
         with right:
             show_widths(bench, max(size, _LEAST_AUDIT), contrast)

@@ -93,8 +93,12 @@ def _findings(bench: Bench, audits: pd.DataFrame, retrieval: str) -> dict[str, A
         number = choose_audit(bench, audits)
         groups = settings.choose_groups(bench)
         weights, interval = settings.choose_weights(bench), settings.choose_interval(bench)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        question = settings.choose_question(bench, placeholder="None")
+        mean = question is not None and settings.choose_mean(bench, question)
         contrast = settings.choose_contrast(bench, groups) if groups["by"] else None
+        if contrast and question:
+            contrast |= settings.choose_answer(bench, question)
     with st.container(horizontal=True):
         fitted = settings.choose_regression(bench)
 
@@ -104,14 +108,19 @@ def _findings(bench: Bench, audits: pd.DataFrame, retrieval: str) -> dict[str, A
         "estimates": audit.estimate,
         "shares": partial(audit.prevalence, **groups, **shared, retrieval=retrieval),
     }
+    if question:
+        tables["answers"] = partial(
+            audit.answers, question.name, **groups, mean=mean, weights=weights
+        )
     if contrast:
-        tables["contrast"] = partial(audit.contrast, **contrast, **shared, retrieval=retrieval)
+        own = {"weights": weights} if question else shared
+        tables["contrast"] = partial(audit.contrast, **contrast, **own, retrieval=retrieval)
     if fitted:
         tables["regression"] = partial(audit.regression, **fitted, weights=weights)
     suffix = _choose_format(bench, "Tables for", _FOR_TABLES)
     if suffix in _FOR_DATA:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            values = settings.choose_plausible_values(bench, groups)
+            values = settings.choose_plausible_values(bench, groups, question)
         if values:
             tables["plausible values"] = partial(audit.plausible_values, **values)
     _tables(bench, tables, suffix)
@@ -151,7 +160,8 @@ def _archive(bench: Bench, asked: dict[str, Any]) -> None:
             help="Columns that the report does not use. `doc_id` keeps the ids, and `coder` the "
             "coders' names.",
         )
-        notice(Kept.of(metadata, Asked.of(**asked), options["columns"]).describe())
+        questions = settings.questions_of(bench)
+        notice(Kept.of(metadata, Asked.of(**asked), options["columns"], questions).describe())
     write = partial(bench.project.archive, **asked, **options)
     _download(bench, "the archive", "replication.zip", write)
 

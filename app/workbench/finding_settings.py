@@ -5,6 +5,7 @@ from typing import Any
 
 from docsieve.corpus.dates import DATE_ORDERS, PERIODS, holds_dates
 from docsieve.project.audit.groups import groups_of
+from docsieve.project.state.questions import MEAN, Question
 from workbench.bench import Bench
 from workbench.choices import Choices
 
@@ -14,6 +15,30 @@ _INTERVALS = {"model": "The one to report", "design": "Design limits"}
 def columns_of(bench: Bench) -> list[str]:
     """The metadata's."""
     return bench.project.metadata().columns[1:].tolist()
+
+
+def questions_of(bench: Bench) -> dict[str, Question]:
+    """The follow-up questions, by name."""
+    return bench.project._subjects().questions
+
+
+def choose_question(bench: Bench, name: str = "about", **options: Any) -> Question | None:
+    """A menu, if there are any. The one named ``about`` says what Export's findings are about."""
+    questions = questions_of(bench)
+    chosen = questions and Choices(bench).one(name, "Question", questions, width=180, **options)
+    return questions[chosen] if chosen else None
+
+
+def choose_mean(bench: Bench, question: Question) -> bool:
+    """Whether an ordered question's mean is wanted, and not its shares."""
+    return question.ordered and Choices(bench).switch(f"mean of {question.name}", "The mean")
+
+
+def choose_answer(bench: Bench, question: Question) -> dict[str, Any]:
+    """A contrast's ``question`` and ``answer``."""
+    among = [*question.answers, *[MEAN] * question.ordered]
+    answer = Choices(bench).one(f"answer of {question.name}", "Answer", among, width=180)
+    return {"question": question.name, "answer": None if answer == MEAN else answer}
 
 
 def choose_retrieval(bench: Bench, label: str = "Retrieval", name: str = "retrieval") -> str:
@@ -84,10 +109,15 @@ def choose_contrast(bench: Bench, groups: dict[str, Any]) -> dict[str, Any] | No
     return {"by": by, "first": first, "second": second or None} if first else None
 
 
+def in_formula(name: str) -> str:
+    """A column or a question as a formula has it."""
+    return name if name.isidentifier() else f"`{name}`"
+
+
 def choose_regression(bench: Bench) -> dict[str, Any] | None:
     """The arguments of `Audit.regression`, but for the weights."""
     choices, columns = Choices(bench), columns_of(bench)
-    example = " + ".join(name if name.isidentifier() else f"`{name}`" for name in columns[:2])
+    example = " + ".join(map(in_formula, columns[:2]))
     formula = choices.text(
         "formula", "Formula", placeholder=f"relevant ~ {example or 1}", width=400
     )
@@ -105,9 +135,12 @@ def choose_regression(bench: Bench) -> dict[str, Any] | None:
     return asked if formula else None
 
 
-def choose_plausible_values(bench: Bench, groups: dict[str, Any]) -> dict[str, Any] | None:
+def choose_plausible_values(
+    bench: Bench, groups: dict[str, Any], question: Question | None
+) -> dict[str, Any] | None:
     """The arguments of `Audit.plausible_values`, once groups or documents are asked for."""
     choices = Choices(bench)
     n = choices.one("draws", "Plausible values", [20, 50, 100], width=135)
     documents = choices.switch("documents", "A row for each document")
-    return {"n": n, **groups, "documents": documents} if groups["by"] or documents else None
+    asked = {"n": n, **groups, "documents": documents, "question": question and question.name}
+    return asked if groups["by"] or documents else None

@@ -1,12 +1,15 @@
-"""Shares by group or period, contrasts, regressions and plausible values."""
+"""Shares and answers by group or period, contrasts, regressions and plausible values."""
 
 from typing import Any
 
 import streamlit as st
 
+from docsieve.project.state.questions import Question
 from docsieve.reports import figures
 from docsieve.reports.project.finding_text import (
     HOW_TO_READ,
+    HOW_TO_READ_ANSWERS,
+    answers_table,
     contrast_table,
     prevalence_table,
     regression_table,
@@ -28,13 +31,18 @@ def show(bench: Bench) -> None:
     if not (results := open_results(bench, "findings")):
         return
     results.show_notes()
-    kinds = {"Shares": _shares, "Regression": _regression, "Plausible values": _plausible_values}
+    kinds = {
+        "Shares": _shares,
+        **({"Answers": _answers} if settings.questions_of(results.bench) else {}),
+        "Regression": _regression,
+        "Plausible values": _plausible_values,
+    }
     kind = Choices(bench).control(
         "finding",
         st.segmented_control,
         "Finding",
         list(kinds),
-        usable=lambda kind: kind or "Shares",
+        usable=lambda kind: kind if kind in kinds else "Shares",
         required=True,
         label_visibility="collapsed",
     )
@@ -43,6 +51,7 @@ def show(bench: Bench) -> None:
 
 def _shares(results: Results) -> None:
     bench = results.bench
+    Choices(bench).keep("about", None)
     with st.container(horizontal=True):
         groups = settings.choose_groups(bench)
         shared = {
@@ -63,18 +72,47 @@ def _shares(results: Results) -> None:
     _contrast(results, groups, shared)
 
 
+def _answers(results: Results) -> None:
+    bench = results.bench
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        question = settings.choose_question(bench, "question")
+        assert question is not None
+        groups = settings.choose_groups(bench)
+        shared = {"weights": settings.choose_weights(bench)}
+        mean = settings.choose_mean(bench, question)
+    Choices(bench).keep("about", question.name)
+    asked = {"question": question.name, "mean": mean, **groups, **shared}
+    answers = results.table("Estimating the answers", results.audit.answers, **asked)
+    how_to_read = "" if mean else HOW_TO_READ_ANSWERS
+    chart("What the relevant documents say", figures.answers_by_group(answers), how_to_read)
+    with st.expander("The figures"):
+        table(answers_table(answers), height=420)
+    if groups["by"]:
+        _contrast(results, groups, shared, question)
+
+
 @guarded
-def _contrast(results: Results, groups: dict[str, Any], shared: dict[str, Any]) -> None:
+def _contrast(
+    results: Results,
+    groups: dict[str, Any],
+    shared: dict[str, Any],
+    question: Question | None = None,
+) -> None:
     section("Contrast", "Choose it before you look: the largest of many gaps is often chance.")
     with st.container(horizontal=True):
         contrast = settings.choose_contrast(results.bench, groups)
+        asked = shared | (settings.choose_answer(results.bench, question) if question else {})
     if not contrast:
         return
-    found = results.table("Testing the contrast", results.audit.contrast, **contrast, **shared)
+    found = results.table("Testing the contrast", results.audit.contrast, **contrast, **asked)
     heading("The difference", found)
     table(contrast_table(found))
     notice(sentence(found), "good")
-    if results.can_be_extended and st.toggle("Plan more documents for this contrast"):
+    if (
+        results.can_be_extended
+        and not question
+        and st.toggle("Plan more documents for this contrast")
+    ):
         show_extension(results.bench, contrast)
 
 
@@ -85,10 +123,16 @@ def _regression(results: Results) -> None:
         weights = settings.choose_weights(bench)
     columns = ", ".join(settings.columns_of(bench)) or "none yet; add some under Metadata"
     if not asked:
+        of_questions = [
+            f"A question can take the place of relevant: I({settings.in_formula(name)} == "
+            f"{question.answers[0]!r}) is one of its answers."
+            for name, question in settings.questions_of(bench).items()
+        ]
         notice(
             [
                 "Write a formula as in R, with relevant as the outcome or as a predictor. Text "
                 "columns are factors, * gives an interaction, and C(year) makes a number a factor.",
+                *of_questions[:1],
                 f"Columns: {columns}.",
             ]
         )
@@ -104,7 +148,8 @@ def _regression(results: Results) -> None:
 def _plausible_values(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         groups = settings.choose_groups(results.bench)
-        asked = settings.choose_plausible_values(results.bench, groups)
+        question = settings.choose_question(results.bench, placeholder="None")
+        asked = settings.choose_plausible_values(results.bench, groups, question)
     st.caption(
         "For a model of your own: fit it to each draw, and pool the fits by Rubin's rules. Choose "
         "every column that the model uses, since one that is left out has its effect flattened."

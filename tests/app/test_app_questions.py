@@ -1,5 +1,6 @@
 """Follow-up questions, several subjects, names and drafts, in the browser."""
 
+import pandas as pd
 import pytest
 from driving import answer, go, on_desk
 from playwright.sync_api import expect
@@ -136,3 +137,70 @@ def test_the_desk_works_in_a_file_without_the_app(page, tmp_path):
     page.keyboard.type("yn2")
     expected = {"doc_id": "7", "labels": {}, "answers": {"tone": "high"}, "note": ""}
     assert page.evaluate("given") == expected
+
+
+def test_by_keyboard_from_a_question_to_its_answers_by_group(app, page, tmp_path):
+    sides = ["left", "right"] * 12
+    texts = [f"Migrants are {'welcome' if one == 'left' else 'a threat'}." for one in sides]
+    frame = pd.DataFrame({"text": [f"{text} {n}" for n, text in enumerate(texts)], "party": sides})
+    project = ds.Project.create(
+        tmp_path / "p", ds.Corpus.from_pandas(frame), "migrants", encoder="none"
+    )
+    project.add_question("stance", ["hostile", "favourable"], ordered=True)
+    truth = (
+        project.documents()
+        .set_index("doc_id")["party"]
+        .map({"left": "favourable", "right": "hostile"})
+    )
+
+    def code():
+        ask(page, "y", "stance")
+        answer(page, "1" if truth[on_desk(page)] == "hostile" else "2")
+
+    def read(batch):
+        return batch[["doc_id"]].assign(label=True, stance=truth[batch["doc_id"]].to_numpy())
+
+    def press(control):
+        control.focus()
+        page.keyboard.press("Enter")
+
+    def pick(name, value):
+        page.get_by_role("combobox", name=name).focus()
+        page.keyboard.type(value)
+        expect(page.get_by_role("option", name=value, exact=True)).to_be_visible()
+        page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+
+    page.goto(app("label", study=project.folder))
+    code()
+    project.draw_audit(20, adjudicator="ana")
+    page.goto(app("audit", study=project.folder))
+    code()
+    code()
+    project.add_labels(read(project.audit().unanswered()), "me")
+    project.add_labels(read(project.audit().reread_batch(coder="ana")), "ana")
+    assert project.labels()["stance"].tolist() == truth[project.labels()["doc_id"]].tolist()
+
+    press(page.get_by_test_id("stSidebar").get_by_role("link", name="Findings"))
+    press(page.get_by_role("radio", name="Answers"))
+    expect(page.locator(".js-plotly-plot")).to_contain_text("all (n = 21)")
+    pick("By column", "party")
+    expect(page.locator(".js-plotly-plot")).to_contain_text("right (n = ")
+    pick("First", "right")
+    contrast = project.audit().contrast("party", ["right"], question="stance", answer="hostile")
+    assert contrast["low"][0] > 0.5
+    expect(page.locator(".notice.good")).to_contain_text(ds.sentence(contrast))
+
+    go(page, "Export")
+    page.get_by_role("radiogroup", name="Tables for").get_by_text("CSV").click()
+    expect(page.get_by_role("button", name="Download the plausible values")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the contrast").click()
+    assert pd.read_csv(download.value.path())["low"][0] == pytest.approx(contrast["low"][0])
+    expect(page.get_by_role("button", name="Download the answers")).to_be_visible()
+
+    go(page, "Audit")
+    page.get_by_role("button", name="Extend this audit").click()
+    pick("Question", "stance")
+    page.get_by_role("button", name="Draw more for audit 1").click()
+    expect(page.get_by_text("Drawn for audit 1: 3 documents")).to_be_visible()

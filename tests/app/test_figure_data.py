@@ -25,7 +25,14 @@ def arguments(study, tmp_path_factory):
     stored = ROOT / "tests" / "fixtures" / "format-3" / "project"
     project = ds.Project.open(shutil.copytree(stored, tmp_path_factory.mktemp("own") / "project"))
     audit, reviews = project[project.subjects()[0]].audit(), ds.shipped.load("mr-cr")
+    answers = {
+        "answer": ["no", "yes"],
+        "estimate": [0.3, 0.7],
+        "low": [0.2, 0.6],
+        "high": [0.4, 0.8],
+    }
     return {
+        "answers_by_group": [pd.DataFrame({"group": "all", **answers, "n_answered": 80})],
         "across_studies": [{"own": study, "sbic": ds.shipped.load("sbic")}],
         "audit_intervals": [audit.estimate()],
         "beside_published": [],

@@ -108,3 +108,33 @@ def test_an_archive_gets_every_flag_and_keeps_the_columns_that_they_use(shell, p
         expected = project.audit().regression("relevant ~ year", cluster="date", weights="w")
         assert_written(archived, expected)
     assert "Add --regression" in shell("report", project.folder, "--model=logit", status=1)
+
+
+def test_a_questions_findings(shell, small):
+    news = small.to_pandas().head(400).assign(outlet=["coast", "hills"] * 200)
+    corpus = ds.Corpus.from_pandas(news[["doc_id", "text", "outlet"]])
+    project = ds.Project.create("p", corpus, subjects={"floods": "flood*"}, encoder="none")
+    project.add_question("levee", ["no", "yes"], ordered=True)
+    shell("audit", "p", "--draw=150", "--question=levee")
+    news["levee"] = news["text"].str.contains("levee").where(news["label"])
+    read = news[news["doc_id"].isin(project.audit_batch()["doc_id"])]
+    project.add_labels(read[["doc_id", "label", "levee"]], "ab")
+    audit, asked = project.audit(), ["--by=outlet", "--question=levee"]
+
+    assert "Answered" in shell("findings", "p", *asked, "--out=a.csv")
+    assert_written("a.csv", audit.answers("levee", "outlet"))
+    shell("findings", "p", *asked, "--mean", "--out=a.csv")
+    assert_written("a.csv", audit.answers("levee", "outlet", mean=True))
+    contrast = [*asked, "--first=coast", "--answer=yes"]
+    words = shell("findings", "p", *contrast, "--out=a.csv")
+    assert "share of “yes” answers to “levee”" in " ".join(words.split())
+    assert_written("a.csv", audit.contrast("outlet", "coast", question="levee", answer="yes"))
+    assert "(outcome: levee)" in shell("regression", "p", "levee ~ 1")
+    shell("plausible-values", "p", "v.csv", "--n=2", *asked)
+    assert_written("v.csv", audit.plausible_values(2, "outlet", question="levee"))
+    shell("archive", "p", "a.zip", "--retrieval=keywords-alone", *contrast)
+    assert ",levee,yes," in zipfile.Path("a.zip", "figures/contrast.csv").read_text()
+
+    assert "--first" in shell("findings", "p", *asked, "--answer=yes", status=1)
+    assert "--question" in shell("findings", "p", "--mean", status=1)
+    assert "findings --question" in shell("audit", "p", "--question=levee", status=1)

@@ -79,6 +79,7 @@ test_that("after a check, the adjudicator's answers count, with both samples' pr
     check <- sieve_reread_batch(project, coder = "ana")
     sieve_add_labels(project, answered(check[1:5, ]), "ana")
     expect_input_error(sieve_survey_design(project), "check is under way")
+    expect_true(all(is.na(as.data.frame(project)$check_probability)))
     sieve_add_labels(project, answered(check[-(1:5), ]), "ana")
   })
   standard <- sieve_standard(project)

@@ -10,6 +10,7 @@ import docsieve as ds
 from docsieve.cli.finding_options import Adjudicator, Number, Out, write_out
 from docsieve.cli.options import DateOrder, Folder, Period, Retrieval, Subject, open_project
 from docsieve.cli.printing import command, print_notes, print_table
+from docsieve.errors import InputError
 
 if TYPE_CHECKING:
     from docsieve.project.export.reported import Asked
@@ -21,6 +22,9 @@ def audit(
     new: Annotated[bool, Option("--new", help="Start another audit; do not extend.")] = False,
     seed: Annotated[int, Option(min=0)] = 0,
     adjudicator: Adjudicator = None,
+    question: Annotated[
+        str | None, Option(help="Draw for this follow-up question: mostly the likely relevant.")
+    ] = None,
     width: Annotated[
         list[int] | None, Option(help="Show the interval to expect from an audit of this size.")
     ] = None,
@@ -40,8 +44,13 @@ def audit(
 
     project = open_project(folder, subject)
     where: list[str | Path] = [folder, "--subject", subject] if subject else [folder]
+    if question is not None and draw is None:
+        remedy = "Add {draw=}, or see its answers with {answers()}."
+        raise InputError("is named with a draw.", remedy, argument="question")
     if draw is not None:
-        waiting = project.draw_audit(draw, seed, new=new, adjudicator=adjudicator)
+        waiting = project.draw_audit(
+            draw, seed, new=new, adjudicator=adjudicator, question=question
+        )
         answer = command("label", *where, "--audit")
         typer.echo(f"To answer: {len(waiting)} documents. Next: {answer}")
     elif adjudicator is not None:

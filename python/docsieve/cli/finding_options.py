@@ -28,6 +28,16 @@ Second = Annotated[
 At = Annotated[
     str | None, Option(help="A date: from then on, less before it.", rich_help_panel=_CONTRAST)
 ]
+Question = Annotated[
+    str | None,
+    Option(help="A follow-up question, to be about its answers and not about relevance."),
+]
+Answer = Annotated[
+    str | None,
+    Option(
+        help="The question's answer to compare.", show_default="its mean", rich_help_panel=_CONTRAST
+    ),
+]
 Weights = Annotated[str | None, Option(help="A column of survey weights.")]
 Interval = Annotated[
     str, Option(help="model, or design for wider limits that assume nothing of the learner.")
@@ -79,6 +89,15 @@ def given_contrast(
     if len(by) != 1:
         raise InputError("A contrast is within one column.", "Name that one with {by=}.")
     return {"by": by[0], "first": first, "second": second, "at": at, "date_order": order}
+
+
+def of_question(contrast: dict[str, Any] | None, **flags: str | None) -> dict[str, Any] | None:
+    """The contrast with these further arguments, which need one."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    if given and contrast is None:
+        remedy = "Name one with {first=} or {at=}."
+        raise InputError("is for a contrast.", remedy, argument=next(iter(given)))
+    return contrast and contrast | given
 
 
 def write_out(result: "pd.DataFrame", out: Path | None) -> None:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import docsieve as ds
 from docsieve.cli.finding_options import (
     Adjudicator,
+    Answer,
     At,
     Cluster,
     First,
@@ -17,16 +18,18 @@ from docsieve.cli.finding_options import (
     Model,
     Number,
     Out,
+    Question,
     Second,
     Weights,
     breakdowns,
     flat,
     given_contrast,
+    of_question,
     write_out,
 )
 from docsieve.cli.options import DateOrder, Folder, Period, Retrieval, Subject, open_project
 from docsieve.cli.printing import command, print_notes, print_table
-from docsieve.errors import InputError
+from docsieve.errors import InputError, check_choice
 
 _PLANNING = "Planning an audit for the contrast"
 
@@ -41,6 +44,9 @@ def findings(
     first: First = None,
     second: Second = None,
     at: At = None,
+    question: Question = None,
+    answer: Answer = None,
+    mean: Annotated[bool, Option("--mean", help="An ordered question's mean.")] = False,
     out: Out = None,
     retrieval: Retrieval = "learner",
     subject: Subject = None,
@@ -58,8 +64,12 @@ def findings(
     seed: Annotated[int, Option(min=0, rich_help_panel=_PLANNING)] = 0,
     adjudicator: Adjudicator = None,
 ) -> None:
-    """Show the corrected share of relevant documents by group or period, or test a contrast."""
-    from docsieve.reports.project.finding_text import contrast_table, prevalence_table
+    """Show the share of relevant documents or of a question's answers, or test a contrast."""
+    from docsieve.reports.project.finding_text import (
+        answers_table,
+        contrast_table,
+        prevalence_table,
+    )
 
     project = open_project(folder, subject)
     columns = flat(breakdowns(project, by))
@@ -70,11 +80,27 @@ def findings(
     if adjudicator is not None and draw is None:
         cause = "is named with a draw."
         raise InputError(cause, "Add {draw=}, or name one with {audits()}.", argument="adjudicator")
-    if contrast is None:
+    of_question(contrast, answer=answer)  # refuses one without a contrast
+    if mean and (question is None or answer is not None):
+        raise InputError(
+            "is of all a question's answers.", "Give {question=} and no {answer=}.", argument="mean"
+        )
+    if question is not None:
+        check_choice("interval", interval, ["model"])
+    if question is not None and draw is None and (width or new):
+        raise InputError("A question's widths cannot be foreseen.", "Leave out {question=}.")
+    if contrast is None and question is not None:
+        table = project.audit(number).answers(
+            question, columns, period, mean=mean, date_order=date_order, weights=weights
+        )
+        print_table(answers_table(table))
+    elif contrast is None:
         table = project.audit(number).prevalence(columns, period, date_order=date_order, **asked)
         print_table(prevalence_table(table))
     elif draw is not None:
-        drawn = project.draw_audit(draw, seed, new=new, contrast=contrast, adjudicator=adjudicator)
+        drawn = project.draw_audit(
+            draw, seed, new=new, contrast=contrast, adjudicator=adjudicator, question=question
+        )
         typer.echo(
             f"To answer: {len(drawn)} documents. Next: {command('label', folder, '--audit')}"
         )
@@ -85,7 +111,9 @@ def findings(
         print_table(table)
         typer.echo("To draw as planned, run this again with --draw and a size.")
     else:
-        table = project.audit(number).contrast(**contrast, **asked)
+        table = project.audit(number).contrast(
+            **contrast, **asked, question=question, answer=answer
+        )
         print_table(contrast_table(table))
         print_notes(ds.sentence(table))
     write_out(table, out)
@@ -102,7 +130,7 @@ def regression(
     subject: Subject = None,
     number: Number = None,
 ) -> None:
-    """Fit a regression with relevant as its outcome or a predictor, corrected by the audit."""
+    """Fit a regression with relevant or a question in its formula, corrected by the audit."""
     from docsieve.reports.project.finding_text import kind_of_regression, regression_table
 
     audit = open_project(folder, subject).audit(number)
@@ -124,6 +152,7 @@ def plausible_values(
     documents: Annotated[
         bool, Option("--documents", help="A row for each document, and not for each group.")
     ] = False,
+    question: Question = None,
     subject: Subject = None,
     number: Number = None,
 ) -> None:
@@ -133,7 +162,12 @@ def plausible_values(
     check_ending(file)
     project = open_project(folder, subject)
     values = project.audit(number).plausible_values(
-        n, flat(breakdowns(project, by)), period, date_order=date_order, documents=documents
+        n,
+        flat(breakdowns(project, by)),
+        period,
+        date_order=date_order,
+        documents=documents,
+        question=question,
     )
     write_out(values, file)
     typer.echo("Fit your model to each draw, and pool the fits by Rubin's rules.")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import docsieve as ds
 from docsieve.cli.finding_options import (
+    Answer,
     At,
     Cluster,
     First,
@@ -19,11 +20,15 @@ from docsieve.cli.finding_options import (
     Weights,
     breakdowns,
     given_contrast,
+    of_question,
 )
 from docsieve.cli.options import DateOrder, Folder, Period, Retrieval, Subject, open_project
 from docsieve.cli.printing import command, print_table
 from docsieve.errors import InputError, StudyError
 
+Question = Annotated[
+    str | None, Option(help="A follow-up question for the contrast. All are reported anyway.")
+]
 Columns = Annotated[
     list[str] | None,
     Option(
@@ -45,6 +50,8 @@ def report(
     first: First = None,
     second: Second = None,
     at: At = None,
+    question: Question = None,
+    answer: Answer = None,
     regression: Formula = None,
     model: Model = None,
     cluster: Cluster = None,
@@ -69,6 +76,8 @@ def archive(
     first: First = None,
     second: Second = None,
     at: At = None,
+    question: Question = None,
+    answer: Answer = None,
     weights: Weights = None,
     interval: Interval = "model",
     retrieval: Retrieval = "learner",
@@ -104,7 +113,7 @@ def _asked(project: "ds.Project", flags: dict[str, Any]) -> dict[str, Any]:
     as_given = ("retrieval", "period", "date_order", "weights", "interval")
     return {name: flags[name] for name in as_given} | {
         "by": by,
-        "contrast": contrast,
+        "contrast": of_question(contrast, question=flags["question"], answer=flags["answer"]),
         "regression": flags["regression"] and {"formula": flags["regression"], **fitted},
         "audit": flags["number"],
     }

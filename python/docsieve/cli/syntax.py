@@ -18,6 +18,7 @@ COMMANDS = {
     "add_predictions": "predictions",
     "add_question": "questions --add",
     "add_subject": "subjects --add",
+    "answers": "findings --question",
     "audit": "audit --number",
     "audit_batch": "label --audit",
     "audits": "audit",

@@ -24,7 +24,7 @@ _XLSX_ROWS = 1_048_575
 _FIGURES = [
     ({"method"}, {"scoring", "engine", "n_topics", "cosine", "coefficient"}),
     ({"model", "first", "train"}, {"context", "engine", "macro_f1", "role"}),
-    ({"as_retrieved", "usual_width"}, {"estimate", "planned_width"}),
+    ({"as_retrieved", "usual_width", "n_answered", "n_first"}, {"estimate", "planned_width"}),
 ]
 
 

@@ -1,6 +1,8 @@
 """The predictor of a follow-up question: a multinomial logit on features that a project has."""
 
+import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,25 +36,39 @@ def predicted_answers(
     views += [1.0 * (own[:, None] == np.arange(n_answers)) for own in readers]
     rows = np.flatnonzero(answers >= 0)
     x = sparse.hstack([sparse.csr_array(view[rows]) for view in views], format="csr")
+    fit = partial(_fit, n_answers=n_answers, n_readers=len(readers))
     with one_blas_thread():
-        slopes, intercepts = _fit(x, answers[rows], n_answers)
+        slopes, intercepts = fit(x, answers[rows])
         each = np.split(slopes, np.cumsum([view.shape[1] for view in views])[:-1])
         log_odds = intercepts + sum(view @ own for view, own in zip(views, each, strict=True))
         folds = np.argsort(np.argsort(answers[rows], kind="stable")) % _N_FOLDS
         for held_out in (folds == fold for fold in np.unique(folds)):
-            slopes, intercepts = _fit(x[~held_out], answers[rows][~held_out], n_answers)
+            slopes, intercepts = fit(x[~held_out], answers[rows][~held_out])
             log_odds[rows[held_out]] = x[held_out] @ slopes + intercepts
     return softmax(log_odds, axis=1)
 
 
-def _fit(x: sparse.csr_array, answers: np.ndarray, n_answers: int) -> tuple[np.ndarray, np.ndarray]:
-    """Slopes by answers, and intercepts. With two answers, the first one's are zero."""
+def _fit(
+    x: sparse.csr_array, answers: np.ndarray, n_answers: int, n_readers: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Slopes by answers, and intercepts. With two answers, the first one's are zero.
+
+    The readers have the last columns. Each is taken to have been right once for each answer, so
+    that it counts even where no training label has an answer.
+    """
     slopes, intercepts = np.zeros((x.shape[1], n_answers), np.float32), np.zeros(n_answers)
+    n_right = n_readers * n_answers
+    x = sparse.vstack(
+        [x, sparse.eye_array(x.shape[1], format="csr")[x.shape[1] - n_right :]], "csr"
+    )
+    answers = np.append(answers, np.tile(np.arange(n_answers), n_readers))
     if len(used := np.unique(x.indices)):
         padded = sparse.vstack([x[:, used], sparse.csr_array((n_answers, len(used)))])
         weights = np.append(np.ones(len(answers)), np.full(n_answers, _MADE_UP))
         logit = LogisticRegression(C=_VARIANCE, max_iter=1000)
-        logit.fit(padded, np.append(answers, np.arange(n_answers)), weights)
+        with warnings.catch_warnings():  # many answers with few cases each are no mistake here
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            logit.fit(padded, np.append(answers, np.arange(n_answers)), weights)
         n_fitted = len(logit.coef_)
         slopes[used, -n_fitted:], intercepts[-n_fitted:] = logit.coef_.T, logit.intercept_
     return slopes, intercepts

@@ -99,6 +99,13 @@ STATES = {
         None,
     ),
     "adjudicated": ("adjudicator", lambda s: s.check("ana"), "estimate", "finished.", None),
+    "question added": (
+        "adjudicated",
+        lambda s: s.project.add_question("damage", ["slight", "severe"]),
+        "audit_batch",
+        "Answer damage for",
+        "answers",
+    ),
     "corpus grown": ("adjudicated", Study.add_documents, "draw_audit", "2 documents", "estimate"),
     "subject added": (
         "adjudicated",

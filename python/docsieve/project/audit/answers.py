@@ -1,17 +1,19 @@
 """What an audit says of a follow-up question: the answers' shares, their mean, and contrasts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
+from docsieve.project.audit.answer_readings import AnswerReadings
 from docsieve.project.audit.findings import check_n_values, stacked_draws
 from docsieve.project.audit.groups import FIRST, SECOND, Breakdown, Sides
 from docsieve.project.audit.sample import AuditSample
-from docsieve.project.retrieval.predicted_answers import predicted
-from docsieve.project.state.questions import MEAN, Question
+from docsieve.project.retrieval.predicted_answers import Predictor
+from docsieve.project.state.questions import CANNOT_TELL, MEAN
 from docsieve.stats.audit import terms
 from docsieve.stats.audit.answers import UNRULED, Answers, by_answer, means
 from docsieve.stats.audit.checking import SMALLEST_MAJORITY
@@ -31,7 +33,8 @@ class Answered:
     def __init__(self, sample: AuditSample, name: str) -> None:
         sample.require_answers()
         self.sample, self.question = sample, sample.subject.question(name)
-        readings, question = _readings(sample, self.question), self.question
+        self._readings = AnswerReadings(sample, self.question)
+        readings, question = self._readings.counted, self.question
         self.names = list(dict.fromkeys([*question.answers, *readings["answer"]]))
         rows = sample.ids.get_indexer(readings["doc_id"])
         codes = pd.Index(self.names).get_indexer(readings["answer"])
@@ -54,15 +57,22 @@ class Answered:
         scale = np.full(len(self.names), np.nan)
         if question.ordered:
             scale[: len(question.answers)] = 1 + np.arange(len(question.answers))
-        probabilities = predicted(sample.subject, question).loc[sample.ids, self.names].to_numpy()
+        predictor = Predictor(sample.subject, question, self._readings.for_training)
+        probabilities = predictor.probabilities().loc[sample.ids, self.names].to_numpy()
         self.arrays = Answers(given, ruling, probabilities, scale)
         self.usable = self.arrays.answered & (sample.draws.expected > 0.5)
         if not self.usable.any():
+            cause = f'No relevant document of this audit has an answer to "{question.name}".'
             raise InputError(
-                f'No relevant document of this audit has an answer to "{question.name}".',
+                " ".join([cause, *(note.cause for note in self._out_of_turn())]),
                 "Get those that are due from {audit_batch()}.",
                 kind="no_answers",
             )
+
+    @property
+    def in_regression(self) -> np.ndarray:
+        """Documents by the named answers: whether it is `usable`, and someone has said so."""
+        return self.arrays.named[:, : len(self.question.answers)] & self.usable[:, None]
 
     def draws(
         self, own: Sequence[terms.Term], apart: Sequence[np.ndarray], *, centred: bool = False
@@ -70,15 +80,22 @@ class Answered:
         """For each of the `names`."""
         return by_answer(self.sample.draws, self.arrays, own, apart, centred=centred)
 
+    def spelled(self, answer: object) -> str:
+        """One of the `names`, from any letter case."""
+        with suppress(InputError):
+            if (own := str(self.question.parse(pd.Series([answer]), "answer")[0])) in self.names:
+                return own
+        cause = f'is "{answer}". Those to "{self.question.name}" are: {listing(self.names, 60)}.'
+        raise InputError(cause, kind="unknown_answers", argument="answer")
+
     def values(self, answer: str) -> np.ndarray:
         """What each of the `names` counts as in this answer's share, or in the `MEAN`."""
         if answer != MEAN:
-            (spelled,) = self.question.parse(pd.Series([answer]), "answer")
-            return 1.0 * (np.array(self.names) == str(spelled))
+            return 1.0 * (np.array(self.names) == answer)
         if not self.question.ordered:
             raise InputError(
                 f'The answers to "{self.question.name}" have no order, and so no mean.',
-                "Take one answer's share: {choices}.",
+                "Take the share of one {answer=}: {choices}.",
                 kind="unordered_question",
                 choices=listing(self.names, 30),
             )
@@ -110,11 +127,17 @@ class Answered:
 
     def notes(self, unanswered: Sequence[object] = ()) -> list[Message]:
         """What a result rests on, which has nothing to go on for these groups."""
-        name, arrays, found = self.question.name, self.arrays, []
+        name, arrays, found = self.question.name, self.arrays, self._out_of_turn()
         n_open = int(((self.sample.sample.answer == 1) & ~arrays.answered).sum())
-        if n_open:
+        if (n_open := n_open - self._readings.n_waiting) > 0:
             cause = f'Read as relevant, and without an answer to "{name}": {n_open:,}.'
             found.append(Message(cause, "Get them from {audit_batch()}.", "open_questions"))
+        if n_changed := self._readings.n_changed:
+            cause = (
+                f'Answers to "{name}" were changed or added to after the check began, for '
+                f"{counted(n_changed, 'document')}. That changes the export and no estimate."
+            )
+            found.append(Message(cause, kind="changed_after_check", n_documents=n_changed))
         if not (arrays.given.sum(axis=1) + (arrays.ruling != UNRULED) > 1).any():
             cause = f'No answer to "{name}" has been checked by a second reading.'
             found.append(Message(cause, kind="unchecked_answers", caveat=cause))
@@ -127,20 +150,24 @@ class Answered:
             found.append(Message(cause, remedy, kind="nothing_to_go_on"))
         return found
 
+    def _out_of_turn(self) -> list[Message]:
+        cause = (
+            f"Answered out of the random order, and not yet counted: "
+            f"{counted(self._readings.n_waiting, 'document')}."
+        )
+        remedy = "They count once the open ones before them are answered. Use {audit_batch()}."
+        return [Message(cause, remedy, kind="out_of_turn")] * bool(self._readings.n_waiting)
 
-def _readings(sample: AuditSample, question: Question) -> pd.DataFrame:
-    """The answers that count, in order: as with labels, a change after the check began does not,
-    and a settlement only where there is nothing else."""
-    subject = sample.subject
-    log = subject.log.answers([subject.number], replaced=True)
-    log = log[(log["question"] == question.name) & (log["meaning"] == sample.meaning)]
-    log = log[log["doc_id"].isin(sample.ids[sample.sample.read])]
-    is_reading = log["kind"] == "label"
-    log = log[is_reading | ~log["doc_id"].isin(log["doc_id"][is_reading])]
-    reading, frozen_at = ["doc_id", "coder", "rereading"], sample.readings.checks["last_action"]
-    is_late = log["action"] > max(frozen_at, default=np.inf)
-    log = log[~(is_late & log.duplicated(reading))]
-    return log.drop_duplicates(reading, keep="last").sort_values("rereading", kind="stable")
+    def coding(self, what: str, values: np.ndarray) -> Message:
+        """What the named answers count as, for a reader of a mean or a regression."""
+        named = zip(self.question.answers, values, strict=False)
+        cause = f"In {what}, " + ", ".join(f"“{name}” is {value:g}" for name, value in named)
+        cause += f", and “{CANNOT_TELL}” is left out." if CANNOT_TELL in self.names else "."
+        return Message(cause, kind="answers_as_numbers", caveat=cause)
+
+    def on_mean(self, answer: str) -> list[Message]:
+        """The `coding`, if the answer is the `MEAN`."""
+        return [self.coding("the mean", self.arrays.scale)] if answer == MEAN else []
 
 
 def answers_table(
@@ -162,7 +189,8 @@ def answers_table(
     ]
     table = pd.concat(tables).sort_index(kind="stable").reset_index(drop=True)
     table["answer"] = pd.Categorical(table["answer"], wanted, answered.question.ordered)
-    table.attrs["notes"] = answered.notes(tables[0]["group"][n_answered == 0].tolist())
+    unanswered = tables[0]["group"][n_answered == 0].tolist()
+    table.attrs["notes"] = answered.notes(unanswered) + answered.on_mean(wanted[0])
     return table
 
 
@@ -170,26 +198,26 @@ def contrast_table(
     sample: AuditSample, question: str, answer: str | None, sides: Sides, weights: np.ndarray | None
 ) -> pd.DataFrame:
     """One row, as `Audit.contrast` describes it for a question."""
-    answered, answer = Answered(sample, question), MEAN if answer is None else answer
+    answered = Answered(sample, question)
+    answer = MEAN if answer is None else answered.spelled(answer)
     figures = answered.figures([answer], sides.terms(len(sample.ids)), sides.codes, 3, weights)
     difference = figures[FIRST][0] - figures[SECOND][0]
     n_answered = answered.n_answered(sides.codes, 3)
-    spelled = (
-        answer if answer == MEAN else answered.question.parse(pd.Series([answer]), "answer")[0]
-    )
     row = {
         "first": sides.first,
         "second": sides.second,
         "n_first": n_answered[FIRST],
         "n_second": n_answered[SECOND],
         "question": answered.question.name,
-        "answer": spelled,
+        "answer": answer,
         **difference.summary(),
         "p_value": difference.p_value(),
     }
     table = pd.DataFrame([row])
     named = zip((sides.first, sides.second), n_answered, strict=False)
-    table.attrs["notes"] = answered.notes([side for side, n in named if not n])
+    table.attrs["notes"] = answered.notes([side for side, n in named if not n]) + answered.on_mean(
+        answer
+    )
     return table
 
 

@@ -16,8 +16,9 @@ from docsieve.project.audit import answers, estimates, findings
 from docsieve.project.audit import notes as audit_notes
 from docsieve.project.audit.bias import selection_bias
 from docsieve.project.audit.checks import Checks
+from docsieve.project.audit.formula import Formula
 from docsieve.project.audit.groups import Breakdown, Sides, column_of, sides_of, weights_of
-from docsieve.project.audit.regression import Evaluated, Formula, question_in, regression_table
+from docsieve.project.audit.regression import Evaluated, question_in, regression_table
 from docsieve.project.audit.sample import AuditSample, best_sample
 from docsieve.project.labelling.queue import Queue
 from docsieve.project.state.subject import Subjects
@@ -532,7 +533,7 @@ class Audit:
         pandas.DataFrame
             For each ``term``, its ``estimate``, ``se``, ``low``, ``high`` and ``p_value``. The
             covariance matrix is in ``attrs["covariance"]``, each term's degrees of freedom in
-            ``attrs["degrees"]``, and the model in ``attrs["model"]``.
+            ``attrs["degrees"]``, the model in ``attrs["model"]`` and its ``attrs["outcome"]``.
         """
         parsed = formula if isinstance(formula, Evaluated) else Formula.parse(formula)
         question, fits = question_in(parsed, self._subjects()), []
@@ -547,6 +548,7 @@ class Audit:
         covariance = scipy.linalg.block_diag(*(fit["covariance"] for fit in fits))
         degrees = [one for fit in fits for one in fit["degrees"]]
         table.attrs |= fits[0] | {"covariance": covariance.tolist(), "degrees": degrees}
+        table.attrs |= {"outcome": parsed.outcome} | ({"question": question} if question else {})
         return table
 
     def plausible_values(

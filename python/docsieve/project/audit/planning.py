@@ -229,7 +229,8 @@ def plan_project(
     """As `Project.plan` describes it."""
     _check_shares(difference=difference)
     outlook = _Outlook(subjects, new=False)
-    n = len(outlook.ids)
+    n, numbers = len(outlook.ids), audit_numbers(subjects)
+    adjudicator = adjudicator or bool(numbers and subjects.first.audits.adjudicator(numbers[-1]))
     codes, terms = np.where(np.random.default_rng(1).random(n) < 0.5, FIRST, SECOND), None
     if contrast is not None:
         sides = planned_sides(subjects.first.documents, outlook.ids, contrast)

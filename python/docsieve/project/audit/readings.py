@@ -88,7 +88,7 @@ class Readings:
         frozen_at = self.checks.groupby("wave")["last_action"].first()
         until = others["doc_id"].map(waves).map(frozen_at).fillna(np.inf)
         stood = others[(others["action"] <= until) & ~(others["undone"] <= until)]
-        self.first = _first_readings(stood[~_is_picked(stood, waves, drawn)], drawn)
+        self.first = first_readings(stood[~is_picked(stood, waves, drawn)], drawn)
         self.last_action = int(others[["action", "undone"]].max().fillna(0).max())
 
         changed = others[(others["action"] > until) | (others["undone"] > until)]
@@ -152,7 +152,7 @@ def _team(readings: pd.DataFrame) -> pd.DataFrame:
     return readings[~is_unnamed | is_someone].sort_index().drop_duplicates("coder")
 
 
-def _is_picked(stood: pd.DataFrame, waves: pd.Series, drawn: pd.Index) -> pd.Series:
+def is_picked(stood: pd.DataFrame, waves: pd.Series, drawn: pd.Index) -> pd.Series:
     """Whether a row settles a training label after its wave's first answer, and so perhaps on
     sight of a result."""
     wave, is_drawn = stood["doc_id"].map(waves), stood["doc_id"].isin(drawn)
@@ -165,7 +165,7 @@ def _begun(checks: pd.DataFrame, again: pd.DataFrame) -> pd.DataFrame:
     return checks[checks["wave"].isin(checks["wave"][latest > checks["last_action"].to_numpy()])]
 
 
-def _first_readings(stood: pd.DataFrame, drawn: pd.Index) -> pd.DataFrame:
+def first_readings(stood: pd.DataFrame, drawn: pd.Index) -> pd.DataFrame:
     """Each coder's last word. A training label that was settled is that settlement alone; a drawn
     document's settlement was not blind, and counts only where there is nothing else."""
     is_settlement = stood["kind"] == "settle"

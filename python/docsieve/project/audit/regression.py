@@ -1,7 +1,7 @@
 """`Audit.regression`: from a formula and the metadata to a table of coefficients."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from docsieve.corpus.dates import holds_dates, read_dates
 from docsieve.errors import InputError, check_choice, counted, listing
 from docsieve.messages import Message
 from docsieve.project.audit.answers import Answered
+from docsieve.project.audit.formula import Formula
 from docsieve.project.audit.groups import column_of, weights_of
 from docsieve.project.audit.sample import AuditSample
 from docsieve.project.state.questions import Question
@@ -27,38 +28,6 @@ _N_FITS, _N_FITS_IF_LARGE = 100, 20
 _FEW_ROWS, _MANY_ROWS = 1000, 20_000  # distinct ones
 
 
-class Formula(NamedTuple):
-    """The ``variables`` that a model uses, and how a table of them becomes its ``matrices``: the
-    outcome and the design matrix, with the table's index."""
-
-    variables: Sequence[str]
-    matrices: Callable[[pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
-
-    @classmethod
-    def parse(cls, text: str) -> "Formula":
-        """From formulaic's syntax, which is close to R's."""
-        import formulaic  # slow to import
-
-        def refuse(error: Exception) -> InputError:
-            reason = str(error).splitlines()[0]
-            cause = f"cannot be read: {reason}"
-            return InputError(cause, 'Write it like "relevant ~ party + year".', argument="formula")
-
-        def matrices(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-            try:
-                return tuple(parsed.get_model_matrix(table, context={}, na_action="raise"))
-            except (formulaic.errors.FormulaicError, ValueError) as error:
-                raise refuse(error) from error
-
-        try:
-            parsed = formulaic.Formula(str(text))
-        except (formulaic.errors.FormulaicError, SyntaxError) as error:
-            raise refuse(error) from error
-        if not hasattr(parsed, "lhs"):
-            raise refuse(ValueError("it has no outcome before a ~."))
-        return cls(sorted({name.root for name in parsed.required_variables}), matrices)
-
-
 class Evaluated(NamedTuple):
     """A formula that R has evaluated by its own rules.
 
@@ -69,6 +38,7 @@ class Evaluated(NamedTuple):
     names : the terms.
     x, y : for the complete ones, the design matrix and the outcome if irrelevant, and if relevant;
         or with each of the named answers to the ``question``.
+    outcome, alone : as in `Formula`.
     """
 
     variables: pd.DataFrame
@@ -76,6 +46,8 @@ class Evaluated(NamedTuple):
     names: list[str]
     x: np.ndarray
     y: np.ndarray
+    outcome: str
+    alone: Sequence[str] = ()
     question: str | None = None
 
 
@@ -117,8 +89,12 @@ def regression_table(
         clusters = categories(column_of(documents, ids, cluster, "cluster")).codes.astype(int)
     given = weights_of(documents, ids, weights)
     weight = np.ones(len(ids)) if given is None else given
-    complete = has_values & (clusters >= 0) & (weight > 0)
-    if n_lacking := int((~complete).sum()):
+    complete = (clusters >= 0) & (weight > 0)
+    bare, unanswered = np.zeros(len(ids), bool), list[str]()
+    if answered:
+        bare, unanswered = without_answers(answered, variables.filter(formula.alone))
+    complete &= has_values & ~bare
+    if n_lacking := int((~complete & ~bare).sum()):
         cause = f"Left out, for want of a value or a weight: {counted(n_lacking, 'document')}."
         notes.append(Message(cause, kind="incomplete", n_missing=n_lacking))
     if isinstance(formula, Evaluated):
@@ -128,6 +104,11 @@ def regression_table(
         asked = answered.question if answered else None
         names, x, y = _matrices(formula, variables[complete], asked)
     _check_matrices(names, x, y)
+    if answered:
+        _check_answered(names, x[answered.in_regression[complete].T])
+        notes += answered.notes(unanswered)
+        if (y == y[:, :1]).all():
+            notes.append(answered.coding("the outcome", y[:, 0]))
     is_binary = np.isin(y, (0, 1)).all()
     if model == "logit" and not is_binary:
         raise InputError("A logit needs an outcome of 0 or 1.", 'Use {model="linear"}.')
@@ -144,7 +125,6 @@ def regression_table(
     if answered:
         each = answered.draws(own_terms, [rows])[: len(x)]
         counts = np.array([totals(own, rows, len(first))[:, : n_fits + 1] for own in each])
-        notes += answered.notes()
     else:
         n_draws = N_DRAWS if len(first) <= _FEW_ROWS else _N_FITS
         draws = sample.draws.given(own_terms, [rows], n_draws)
@@ -159,6 +139,17 @@ def regression_table(
     table.attrs = {"notes": notes, "covariance": fit.covariance, "model": model, "n": n}
     table.attrs["degrees"] = fit.degrees.tolist()
     return table
+
+
+def without_answers(answered: Answered, alone: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
+    """The documents and the names of those factors' groups in which nobody has answered. Such a
+    group's coefficient would rest on nothing."""
+    bare, names, has_answer = np.zeros(len(alone), bool), [], answered.in_regression.any(axis=1)
+    for _, values in alone.items():
+        if values.dtype.kind not in "iufM" and not holds_dates(values):
+            own = values.notna() & ~values.isin(values[has_answer])
+            bare, names = bare | own.to_numpy(bool), [*names, *map(str, values[own].unique())]
+    return bare, names
 
 
 def _variables(
@@ -196,7 +187,9 @@ def _matrices(
         plain = values.cat.remove_unused_categories() if is_factor else np.array(values.tolist())
         variables = variables.assign(**{str(name): plain})
     unknown = question.name if question else RELEVANT
-    answers = pd.Categorical(question.answers, question.answers) if question else np.arange(2.0)
+    answers: Any = np.arange(2.0)
+    if question:
+        answers = pd.Categorical(question.answers, question.answers, question.ordered)
     stacked = pd.concat([variables] * len(answers), ignore_index=True)
     outcome, design = formula.matrices(stacked.assign(**{unknown: answers.repeat(len(variables))}))
     x = design.to_numpy(float).reshape(len(answers), len(variables), -1)
@@ -212,17 +205,30 @@ def _matrices(
 def _check_matrices(names: list[str], x: np.ndarray, y: np.ndarray) -> None:
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise InputError("The formula gives a value that is not finite, such as the log of 0.")
-    x = np.concatenate(x)
-    lengths = np.maximum(np.linalg.norm(x, axis=0), 1e-300)
-    own_parts = np.zeros(len(names))
-    found = np.abs(np.diag(scipy.linalg.qr(x / lengths, mode="r")[0]))
-    own_parts[: len(found)] = found
-    if aliased := [name for name, part in zip(names, own_parts, strict=True) if part < 1e-9]:
+    if aliased := _aliased(names, np.concatenate(x)):
         raise InputError(
             f"These terms follow from the others, and cannot be estimated: {listing(aliased)}.",
             "Take a variable out of the formula, or merge its rare values.",
             kind="collinear",
         )
+
+
+def _check_answered(names: list[str], x: np.ndarray) -> None:
+    if aliased := _aliased(names, x):
+        raise InputError(
+            f"No relevant document has an answer that bears on these terms: {listing(aliased)}.",
+            "Merge rare values, or draw more documents with {draw_audit()} and {question=}.",
+            kind="nothing_to_go_on",
+        )
+
+
+def _aliased(names: list[str], x: np.ndarray) -> list[str]:
+    """The terms that follow from those before them."""
+    lengths = np.maximum(np.linalg.norm(x, axis=0), 1e-300)
+    own_parts = np.zeros(len(names))
+    found = np.abs(np.diag(scipy.linalg.qr(x / lengths, mode="r")[0])) if len(x) else []
+    own_parts[: len(found)] = found
+    return [name for name, part in zip(names, own_parts, strict=True) if part < 1e-9]
 
 
 def _terms(

@@ -2,7 +2,7 @@
 
 import json
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,11 +17,14 @@ from docsieve.corpus.writers import columns_of, to_csv, write_table
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
 from docsieve.progress import bar, say
+from docsieve.project.audit.answer_readings import AnswerReadings
 from docsieve.project.audit.sample import AuditSample
 from docsieve.project.export import export
+from docsieve.project.export.answer_columns import for_export
 from docsieve.project.export.reported import Asked, reported_tables
 from docsieve.project.labelling.coding import Coding
 from docsieve.project.retrieval import readers, retrievals
+from docsieve.project.retrieval.predicted_answers import Predictor
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.project.state.workspace import Workspace
 from docsieve.scratch import scratch_folder, writing_scratch
@@ -49,11 +52,13 @@ class Kept(NamedTuple):
     named: list[str]
 
     @classmethod
-    def of(cls, metadata: pd.DataFrame, asked: Asked, columns: Columns) -> "Kept":
+    def of(
+        cls, metadata: pd.DataFrame, asked: Asked, columns: Columns, questions: Collection[str]
+    ) -> "Kept":
         """What the findings use and what the user has named."""
         own = metadata.drop(columns=DOC_ID)
         offered = pd.DataFrame(columns=cls.choices(metadata))
-        used = [find_column(own, "The project", "by", name) for name in asked.columns]
+        used = [find_column(own, "The project", "by", name) for name in asked.columns(questions)]
         named = [find_column(offered, "The project", "columns", name) for name in as_names(columns)]
         kept = [name for name in own.columns if name in [*used, *named]]
         return cls(kept, [name for name in (DOC_ID, CODER) if name in named])
@@ -70,7 +75,8 @@ class Kept(NamedTuple):
         return (
             f"Columns kept: {', '.join(self.columns) or 'none'}. Ids {ids}. Coders' names "
             f"{coders}. It also holds the labels with their times, the scores, the audits' design, "
-            "the keywords, the codebook's definition and rules, and the names of subjects, "
+            "the keywords, the codebook's definition and rules, any follow-up questions with their "
+            "given and predicted answers, and the names of subjects, "
             "retrievals, readers and models."
         )
 
@@ -99,8 +105,9 @@ def write_archive(
             with writing_scratch():
                 copy = ProjectStore(subjects.first.log.study.copy_to(scratch / "copy"))
                 redact_secrets(copy.study)
+                _carry_predicted_answers(copy, subjects)
                 if not texts:
-                    kept, key = _leave_out_texts(copy, asked, columns)
+                    kept, key = _leave_out_texts(copy, asked, columns, subjects.questions)
                 # Copying again leaves behind the pages that held what was taken out.
                 store = ProjectStore(copy.study.copy_to(scratch / "archive"))
                 steps.update()
@@ -118,12 +125,21 @@ def _plain(value: Any) -> Any:
     return list(value) if pd.api.types.is_list_like(value) else str(value)
 
 
+def _carry_predicted_answers(copy: ProjectStore, originals: Subjects) -> None:
+    for subject, original in zip(Workspace(copy).subjects(), originals, strict=False):
+        for question in subject.codebook.questions.values():
+            for_export(subject, question).carry(original)
+            for number in subject.audits.numbers(subject.number):
+                training = AnswerReadings(AuditSample.of(subject, number), question).for_training
+                Predictor(subject, question, training).carry(original)
+
+
 def _leave_out_texts(
-    store: ProjectStore, asked: Asked, columns: Columns
+    store: ProjectStore, asked: Asked, columns: Columns, questions: Collection[str]
 ) -> tuple[Kept, pd.DataFrame]:
     """Take out of the store all that is not named, and give the key to its numbers."""
     metadata = store.metadata()
-    kept = Kept.of(metadata, asked, columns)
+    kept = Kept.of(metadata, asked, columns, questions)
     key = redact_texts(store.study, metadata[[DOC_ID, *kept.columns]], kept.named)
     left_out = list(metadata.columns.drop([DOC_ID, *kept.columns]))
     cause = f"{kept.describe()} Left out with the texts: {listing(left_out, 100) or 'no column'}."

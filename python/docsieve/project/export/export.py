@@ -8,8 +8,10 @@ import pandas as pd
 
 from docsieve.corpus.writers import write_table
 from docsieve.messages import Message
+from docsieve.project.audit.checks import Checks
 from docsieve.project.audit.notes import latest_samples, with_notes
-from docsieve.project.audit.sample import AuditSample
+from docsieve.project.audit.sample import AuditSample, Progress
+from docsieve.project.export.answer_columns import answer_columns
 from docsieve.project.export.inputs import is_earlier_export
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.stats.audit.sample import inclusion_probabilities
@@ -26,7 +28,10 @@ def export_table(
         subjects.first.retrievals.table(retrieval)  # refuses its name
     samples = {sample.subject: sample for sample in latest_samples(subjects)}
     for subject in subjects:
-        own = _columns(subject, retrieval, samples.get(subject))
+        sample = samples.get(subject)
+        own = _columns(subject, retrieval, sample)
+        if sample and not _is_checked(subjects, sample):
+            own["check_probability"] *= np.nan
         if explain and subject not in unfrozen:
             from docsieve.project.retrieval.explaining import explain_frozen  # slow to import
 
@@ -34,12 +39,20 @@ def export_table(
             own |= dict(explain_frozen(subject, retrieval, wanted.to_numpy(bool)).items())
         ending = f"_{subject.name}" if subjects.several else ""
         columns |= {name + ending: column for name, column in own.items()}
+        columns |= answer_columns(subject, own["relevant"])
         relevant |= own["relevant"].fillna(False)
     metadata = documents.rename(columns={name: f"{name}_original" for name in columns})
     table = pd.concat([pd.DataFrame(columns), metadata], axis=1)
     table = (table[relevant] if relevant_only else table).reset_index()
     own_notes = [subjects.about(subject, _not_frozen(retrieval)) for subject in unfrozen]
     return with_notes(table, subjects, list(samples.values()), own_notes, retrieval)
+
+
+def _is_checked(subjects: Subjects, sample: AuditSample) -> bool:
+    """Until then, some of the check's documents have only their first reading."""
+    due = sample.waves[Checks(subjects, sample.number).due(sample.subject)]
+    is_reread = min(sample.progress[: sample.n_waves_used]) == Progress.CHECKED
+    return is_reread and not (due <= sample.n_waves_used).any()
 
 
 def _not_frozen(retrieval: str) -> Message:
@@ -78,6 +91,7 @@ def _columns(subject: Subject, retrieval: str, sample: AuditSample | None) -> di
 def audit_design(sample: AuditSample) -> pd.DataFrame:
     """By id: ``audit_label``, ``inclusion_probability``, ``stratum`` and ``check_probability``."""
     arrays, checks = sample.sample, sample.readings.checks.set_index("doc_id")
+    checks = checks[checks["wave"] <= sample.n_waves_used]
     checked = checks["probability_alone" if sample.standard.kind == "coder" else "probability"]
     columns = {
         "audit_label": pd.array(arrays.answer, "boolean"),

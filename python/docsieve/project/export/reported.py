@@ -1,8 +1,9 @@
 """The numbers in a project's report, which an archive stores and `replicate` recomputes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,9 +14,10 @@ from docsieve.errors import InputError
 from docsieve.messages import Message
 from docsieve.progress import Watcher, say, watched
 from docsieve.project.audit.audit import Audit, audit_numbers
+from docsieve.project.audit.formula import Formula
 from docsieve.project.audit.groups import checked_contrast
 from docsieve.project.audit.notes import latest_samples
-from docsieve.project.audit.regression import RELEVANT, Formula
+from docsieve.project.audit.regression import RELEVANT
 from docsieve.project.labelling.agreement import agreement, of_all_shared
 from docsieve.project.labelling.coding import Coding
 from docsieve.project.retrieval.retrievals import FOR_RECALL
@@ -72,26 +74,47 @@ class Asked(NamedTuple):
         return arguments
 
     @property
-    def columns(self) -> list[str]:
-        """The metadata that it needs."""
-        used = [*self.grouped, self.weights]
-        if self.contrast is not None:
-            used.append(checked_contrast(self.contrast)["by"])
+    def contrasted(self) -> dict[str, Any]:
+        """The arguments of `Audit.contrast`, if one is asked for."""
+        if self.contrast is None:
+            return {}
+        if not isinstance(self.contrast, Mapping):
+            return checked_contrast(self.contrast)  # refuses it
+        given = dict(self.contrast)
+        of_a_question = {name: given.pop(name, None) for name in ("question", "answer")}
+        return checked_contrast(given) | of_a_question
+
+    def columns(self, questions: Collection[str] = ()) -> list[str]:
+        """The metadata that it needs, in a project with these questions."""
+        used = [*self.grouped, self.weights, self.contrasted.get("by")]
         if fitted := self.fitted:
-            variables = Formula.parse(fitted["formula"]).variables
-            used += [*(name for name in variables if name != RELEVANT), fitted.get("cluster")]
+            variables = set(Formula.parse(fitted["formula"]).variables) - {RELEVANT, *questions}
+            used += [*sorted(variables), fitted.get("cluster")]
         return [name for name in used if name is not None]
 
     @property
     def needs_audit(self) -> bool:
         """Whether it asks for more than the retrievals."""
-        return bool(self.columns or self.fitted or self.audit is not None)
+        return bool(self.columns() or self.fitted or self.audit is not None)
+
+    def of_subject(self, alone: Subjects) -> "Asked":
+        """Without a contrast or a regression that is about another subject's question."""
+        every, own = Subjects(alone.every, alone.every), self
+        question = self.contrasted.get("question")
+        if question is not None and every.asking(question).number != alone.first.number:
+            own = own._replace(contrast=None)
+        others = set(every.questions) - set(alone.questions)
+        if self.fitted and others & set(Formula.parse(self.fitted["formula"]).variables):
+            own = own._replace(regression=None)
+        return own
 
 
 class Findings(NamedTuple):
-    """`Audit.prevalence` by its title, `Audit.selection_bias` by column, and the others."""
+    """`Audit.prevalence` by its title, `Audit.selection_bias` by column, `Audit.answers` by
+    question and title, and the others."""
 
     prevalences: dict[str, pd.DataFrame]
+    answers: dict[tuple[str, str], pd.DataFrame]
     biases: dict[str, pd.DataFrame]
     contrast: pd.DataFrame | None
     regression: pd.DataFrame | None
@@ -102,27 +125,35 @@ def in_title(columns: Sequence[str]) -> str:
     return " × ".join(columns) or "nothing"
 
 
-def findings(audit: Audit, metadata: pd.DataFrame, asked: Asked) -> Findings:
-    """What was asked of an audit."""
-    prevalences, biases, contrast, regression = {}, {}, None, None
+def findings(alone: Subjects, asked: Asked) -> Findings:
+    """What was asked of one subject's audit. Each question's answers come overall too."""
+    audit, asked = Audit(lambda: alone, asked.audit), asked.of_subject(alone)
+    prevalences, answers, biases, contrast, regression = {}, {}, {}, None, None
+    metadata = alone.first.documents.store.metadata()
     dates, weights = date_arguments(metadata, asked), asked.weights
     shares: dict[str, Any] = {"retrieval": asked.retrieval, "weights": weights}
     shares["interval"] = asked.interval
     for column in asked.grouped:
         with _unless(_UNSCORABLE, quietly=True):
             biases[column] = audit.selection_bias(column, asked.retrieval, **dates[column])
-    for columns in asked.breakdowns:
+    for columns in [[]] * ([] not in asked.breakdowns) + asked.breakdowns:
+        own = {key: value for name in columns for key, value in dates[name].items()}
         with _unless(_NOT_GROUPS):
-            own = {key: value for name in columns for key, value in dates[name].items()}
-            prevalences[in_title(columns)] = _prevalence(audit, columns, own, shares)
-    if asked.contrast is not None:
-        arguments = checked_contrast(asked.contrast)
+            if columns in asked.breakdowns:
+                table_of = partial(audit.prevalence, columns, **shares)
+                prevalences[in_title(columns)] = _by_dates(table_of, own)
+            for name in alone.questions:
+                with _unless({"no_answers", "mostly_open"}):
+                    table_of = partial(audit.answers, name, columns, weights=weights)
+                    answers[name, in_title(columns)] = _by_dates(table_of, own)
+    if arguments := asked.contrasted:
         arguments["date_order"] = arguments.get("date_order") or asked.date_order
-        contrast = audit.contrast(**arguments, **shares)
+        interval = "model" if arguments["question"] else asked.interval
+        contrast = audit.contrast(**arguments, **shares | {"interval": interval})
     if fitted := asked.fitted:
         with _unless({"mostly_open"}):
             regression = audit.regression(**fitted, weights=weights, date_order=asked.date_order)
-    return Findings(prevalences, biases, contrast, regression)
+    return Findings(prevalences, answers, biases, contrast, regression)
 
 
 def date_arguments(metadata: pd.DataFrame, asked: Asked) -> dict[str, dict[str, Any]]:
@@ -146,12 +177,10 @@ def _unless(kinds: set[str], *, quietly: bool = False) -> Iterator[None]:
             say(error.message)
 
 
-def _prevalence(
-    audit: Audit, columns: list[str], dates: dict[str, Any], shares: dict[str, Any]
-) -> pd.DataFrame:
+def _by_dates(table_of: Callable[..., pd.DataFrame], dates: dict[str, Any]) -> pd.DataFrame:
     with _unless({"no_dates", "rough_dates"}, quietly=True):
-        return audit.prevalence(columns, **dates, **shares)
-    return audit.prevalence(columns, **shares)
+        return table_of(**dates)
+    return table_of()
 
 
 def reported_tables(subjects: Subjects, asked: Asked) -> dict[str, pd.DataFrame]:
@@ -204,10 +233,13 @@ def _tables(alone: Subjects, asked: Asked) -> Iterator[tuple[str, pd.DataFrame]]
     yield "missed", latest.missed(asked.retrieval)[["doc_id"]]
     if methods[asked.retrieval] == FOR_RECALL:
         yield "recall-curve", latest.recall_curve()
-    found = findings(latest, subject.documents.store.metadata(), asked)
+    found = findings(alone, asked)
     for title, table in found.prevalences.items():
         figures = table.loc[:, "n_documents":]  # the group names each of several columns' values
         yield "prevalence", _headed(figures, by=title, group=table["group"].astype("string"))
+    for (question, title), table in found.answers.items():
+        figures, group = table.loc[:, "answer":], table["group"].astype("string")
+        yield "answers", _headed(figures, question=question, by=title, group=group)
     for column, table in found.biases.items():
         yield "selection-bias", _headed(table.astype({"group": "string"}), by=column)
     if found.contrast is not None:

@@ -18,7 +18,7 @@ from docsieve.progress import say
 from docsieve.project.export.inputs import note_input
 from docsieve.project.labelling.matching import as_table, cells, matched_ids, say_unread
 from docsieve.project.labelling.sheets import read_keys
-from docsieve.project.state.questions import CANNOT_TELL
+from docsieve.project.state.questions import CANNOT_TELL, PREDICTED
 from docsieve.project.state.settings import NONE
 from docsieve.project.state.subject import Subject, Subjects
 
@@ -131,6 +131,9 @@ def _to_questions(
     questions = [one for one in subject.codebook.questions.values() if one.name in columns]
     parsed = {one.name: one.parse(table[columns[one.name]], source) for one in questions}
     answers = pd.DataFrame(parsed, table.index)
+    for name in parsed:  # in an export of the documents, some are a machine's
+        marks = cells(table, find_optional_column(table, column_key(name + PREDICTED)))
+        answers[name] = answers[name].mask(marks.str.lower().isin(["true", "1", "1.0", "yes"]))
     is_firm = answers.fillna(CANNOT_TELL).ne(CANNOT_TELL).any(axis=1)
     if len(denied := table.index[is_firm & (labels == "irrelevant")]):
         raise InputError(

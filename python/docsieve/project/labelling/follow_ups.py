@@ -29,8 +29,8 @@ def answered(subject: Subject, question: str) -> pd.Index:
 def open_questions(subjects: Subjects) -> pd.Series:
     """By id, the names of the questions that nobody has answered for a relevant document.
 
-    The order is random, and follows from the project's seed and the ids alone. So however many
-    are answered in turn, they are a simple random sample of those that were open.
+    The order is random. So however many are answered in turn, they are a simple random sample of
+    those that were open.
     """
     names: dict[str, list[str]] = {}
     for subject in subjects:
@@ -40,7 +40,13 @@ def open_questions(subjects: Subjects) -> pd.Series:
             for doc_id in relevant[~relevant.isin(answered(subject, name))]:
                 names.setdefault(doc_id, []).append(name)
     due = pd.Series(names, dtype=object)
-    return due.iloc[lottery(due.index, f"questions {subjects.first.settings.seed}").argsort()]
+    return due.loc[in_asking_order(subjects.first, due.index)]
+
+
+def in_asking_order(subject: Subject, doc_ids: pd.Index) -> pd.Index:
+    """By the project's seed and their places in the corpus, which an archive keeps."""
+    places = map(str, subject.documents.ids.get_indexer(doc_ids))
+    return doc_ids[lottery(places, f"questions {subject.settings.seed}").argsort()]
 
 
 def questions_table(subjects: Subjects) -> pd.DataFrame:

@@ -7,11 +7,12 @@ may name the ``subject`` that it is for, and a call that is ``also`` open.
 import math
 from collections.abc import Callable, Iterator
 
-from docsieve.errors import counted
+from docsieve.errors import counted, listing
 from docsieve.messages import Message
 from docsieve.methods.query.stored import usable_query
 from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.audit.sample import AuditSample
+from docsieve.project.labelling.follow_ups import open_questions
 from docsieve.project.labelling.stopping import check_recall_target, signal_without_download
 from docsieve.project.retrieval.retrievals import can_learn
 from docsieve.project.state.codebook import meaning_question
@@ -34,6 +35,7 @@ def _steps(subjects: Subjects, recall_target: float) -> Iterator[Message | None]
     if unaudited := [subject for subject in subjects if not subject.audits_of_this_meaning()]:
         yield _label_or_draw(subjects, unaudited, recall_target)
     yield _extend(subjects)
+    yield _questions(subjects)
     yield _results(Audit(lambda: subjects, None))
 
 
@@ -137,6 +139,19 @@ def _extend(subjects: Subjects) -> Message | None:
         return None
     cause = f"Extend the audit to the {counted(n_added, 'document')} added since it was drawn."
     return Message(cause, "Use {draw_audit()}.", "draw_audit", also="estimate", n_documents=n_added)
+
+
+def _questions(subjects: Subjects) -> Message | None:
+    if (due := open_questions(subjects)).empty:
+        return None
+    return Message(
+        f"Answer {listing(due.explode().unique())} for {counted(len(due), 'relevant document')}. "
+        "They come in random order, so you may stop early.",
+        "Go on with {audit_batch()}, and see what they say with {answers()}.",
+        kind="audit_batch",
+        also="answers",
+        n_documents=len(due),
+    )
 
 
 def _results(audit: Audit) -> Message:

@@ -11,6 +11,9 @@ import pandas as pd
 from docsieve.errors import InputError, listing
 
 CANNOT_TELL = "cannot tell"
+PREDICTED = (
+    "_predicted"  # after a question's name, the export's column that marks a machine's answer
+)
 MEAN = "(mean)"  # in a result, in place of an answer
 
 # Other ways to write an answer, or none. One of a question's own answers goes before them.

@@ -3,23 +3,29 @@
 import pandas as pd
 
 from docsieve.errors import InputError
+from docsieve.project.state.questions import MEAN
 from docsieve.project.state.settings import FIRST_SUBJECT
 
 HOW_TO_READ = (
     "The line or dot is the corrected share, and the band is its 95% interval. Diamonds are the "
     "share as retrieved."
 )
+HOW_TO_READ_ANSWERS = (
+    "The bars are each answer's corrected share of the relevant documents. The dots are the same "
+    "shares with their 95% intervals, and n counts the documents with an answer."
+)
 _REGRESSIONS = {"logit": "logistic regression", "linear": "linear regression"}
+_ESTIMATED = "These are estimates with 95% intervals, corrected for retrieval errors."
 _INTERCEPTS = ("Intercept", "(Intercept)")  # the second is R's
 
 
 def sentence(contrast: pd.DataFrame, about: str | None = None) -> str:
-    """A contrast or a regression in words for a paper, for each of its subjects.
+    """A contrast, a regression or a question's answers in words for a paper, for each subject.
 
     Parameters
     ----------
     contrast : pandas.DataFrame
-        From `Audit.contrast` or `Audit.regression`.
+        From `Audit.contrast`, `Audit.regression` or `Audit.answers`.
     about : str, optional
         The subject in your own words, such as ``"floods"``. By default its name.
 
@@ -42,10 +48,11 @@ def sentence(contrast: pd.DataFrame, about: str | None = None) -> str:
     to be blind to 24 further relevant documents for Con; the random sample alone leaves room for
     15, which rules that out.
     """
-    if not isinstance(contrast, pd.DataFrame) or not {"n_first", "term"} & set(contrast):
-        cause = "A sentence is made of a contrast or a regression."
-        raise InputError(cause, "Get one from {contrast()} or {regression()}.")
-    in_words = _of_contrast if "n_first" in contrast else _of_regression
+    kinds = {"n_first": _of_contrast, "n_answered": _of_answers, "term": _of_regression}
+    if not isinstance(contrast, pd.DataFrame) or not set(kinds) & set(contrast):
+        cause = "A sentence is made of a contrast or a regression, or of a question's answers."
+        raise InputError(cause, "Get one from {contrast()}, {regression()} or {answers()}.")
+    in_words = next(own for column, own in kinds.items() if column in contrast)
     sentences = [in_words(rows, about or name) for name, rows in by_subject(contrast).items()]
     return " ".join([*sentences, *contrast.attrs.get("caveats", [])])
 
@@ -75,26 +82,64 @@ def _of_contrast(rows: pd.DataFrame, about: str) -> str:
     return " ".join(_difference(row, about) for _, row in rows.iterrows())
 
 
+def _of_answers(rows: pd.DataFrame, about: str) -> str:
+    to = f" to “{rows.attrs['question']}”" if "question" in rows.attrs else ""
+    sentences = []
+    for group, own in rows.groupby(group_names(rows), sort=False):
+        where = "" if rows["group"].eq("all").fillna(False).all() else f" for {group}"
+        among = f"Among the {documents_about(about)}{where}"
+        if own["estimate"].isna().all():
+            sentences.append(f"{among}, too few have an answer{to} for an estimate.")
+            continue
+        figures = _estimates(own)["Estimate"] + " (" + _estimates(own)["95% interval"] + ")"
+        found = in_prose([f"“{a}” for {b}" for a, b in zip(own["answer"], figures, strict=True)])
+        found = (
+            f"mean answer{to} was {figures.iloc[0]}" if is_mean(own) else f"answer{to} was {found}"
+        )
+        sentences.append(f"{among} (n = {own['n_answered'].iloc[0]:,} answered), the {found}.")
+    return " ".join([*sentences, _ESTIMATED])
+
+
+def is_mean(result: pd.DataFrame) -> bool:
+    """Whether it is of an ordered question's mean, and not of shares."""
+    return "answer" in result and bool((result["answer"] == MEAN).all())
+
+
+def measured(row: pd.Series, about: str) -> str:
+    """What a contrast's row compares, to follow "the"."""
+    if pd.isna(row.get("question")):
+        return f"share of {documents_about(about)}"
+    if row["answer"] == MEAN:
+        return f"mean answer to “{row['question']}” among {documents_about(about)}"
+    return (
+        f"share of “{row['answer']}” answers to “{row['question']}” among {documents_about(about)}"
+    )
+
+
 def _difference(row: pd.Series, about: str) -> str:
-    share = f"share of {documents_about(about)}"
+    what, of_answers = measured(row, about), pd.notna(row.get("question"))
     first, second = (f"{_side(row, own)} (n = {row[f'n_{own}']:,})" for own in ("first", "second"))
     if pd.isna(row["estimate"]):
-        return f"The {share} {first} cannot yet be compared with that {second}."
+        return f"The {what} {first} cannot yet be compared with that {second}."
+    size, unit = _points, "percentage points"
+    if of_answers and row["answer"] == MEAN:
+        size, unit = "{:z.2f}".format, "scale points"
+    uncorrected = "" if of_answers else f"; uncorrected: {size(row['as_retrieved'])}"
     figures = (
         "corrected for retrieval errors (95% interval for the difference: "
-        f"{_points(row['low'])} to {_points(row['high'])}; {_p(row['p_value'])}; "
-        f"uncorrected: {_points(row['as_retrieved'])})."
+        f"{size(row['low'])} to {size(row['high'])}; {_p(row['p_value'])}{uncorrected})."
     )
     if row["low"] <= 0 <= row["high"]:
         return (
-            f"The {share} {first} was not clearly different from that {second}: an estimated "
-            f"{_points(row['estimate'])} percentage points, {figures}"
+            f"The {what} {first} was not clearly different from that {second}: an estimated "
+            f"{size(row['estimate'])} {unit}, {figures}"
         )
     direction = "higher" if row["estimate"] > 0 else "lower"
-    return (
-        f"The {share} was an estimated {_points(abs(row['estimate']))} percentage points "
-        f"{direction} {first} than {second}, {figures} {_blind_spot(row)}"
+    found = (
+        f"The {what} was an estimated {size(abs(row['estimate']))} {unit} "
+        f"{direction} {first} than {second}, {figures}"
     )
+    return found if of_answers else f"{found} {_blind_spot(row)}"
 
 
 def _blind_spot(row: pd.Series) -> str:
@@ -113,13 +158,15 @@ def _side(row: pd.Series, side: str) -> str:
     return row[side] if is_time else f"for {row[side]}"
 
 
-def kind_of_regression(regression: pd.DataFrame) -> str:
-    """Such as "logistic regression on 5,000 documents"."""
-    kind, n = (
-        _REGRESSIONS.get(regression.attrs.get("model"), "regression"),
-        regression.attrs.get("n"),
-    )
-    return f"{kind} on {n:,} documents" if n else kind
+def kind_of_regression(regression: pd.DataFrame, about: str = "") -> str:
+    """Such as "logistic regression on 5,000 documents (outcome: relevant)", and the subject."""
+    attrs, meaning = regression.attrs, about and f", with relevant meaning about {about}"
+    kind = _REGRESSIONS.get(attrs.get("model"), "regression")
+    if "question" in attrs and "n" in attrs:
+        kind, meaning = f"{kind} on an estimated {attrs['n']:,} {documents_about(about)}", ""
+    elif attrs.get("n"):
+        kind += f" on {attrs['n']:,} documents"
+    return kind + (f" (outcome: {attrs['outcome']})" if "outcome" in attrs else "") + meaning
 
 
 def without_intercept(regression: pd.DataFrame) -> pd.DataFrame:
@@ -134,9 +181,8 @@ def _of_regression(rows: pd.DataFrame, about: str) -> str:
         f"{_number(row.high)}; {_p(row.p_value)})"
         for row in without_intercept(rows).itertuples()
     ]
-    meaning = f" with relevant meaning about {about}," if about else ""
     return (
-        f"In a {kind_of_regression(rows)},{meaning} corrected for retrieval errors, the "
+        f"In a {kind_of_regression(rows, about)}, corrected for retrieval errors, the "
         f"coefficient was {in_prose(terms)}."
     )
 
@@ -187,9 +233,19 @@ def prevalence_table(prevalence: pd.DataFrame) -> pd.DataFrame:
 
 
 def contrast_table(contrast: pd.DataFrame) -> pd.DataFrame:
-    """`Audit.contrast` in percentage points."""
+    """`Audit.contrast` in percentage points, unless it is of a mean."""
     sides = {"First": contrast["first"], "Less second": contrast["second"]}
-    return _beside_subject(contrast, sides | _shares(contrast) | _p_values(contrast))
+    if "answer" in contrast:
+        figures = {"Answer": contrast["answer"], **_estimates(contrast)}
+    else:
+        figures = _shares(contrast)
+    return _beside_subject(contrast, sides | figures | _p_values(contrast))
+
+
+def answers_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """`Audit.answers` in percent, unless it is of a mean."""
+    names = {"Group": group_names(answers), "Answer": answers["answer"].astype(str)}
+    return pd.DataFrame(names | _estimates(answers) | {"Answered": answers["n_answered"]})
 
 
 def regression_table(regression: pd.DataFrame) -> pd.DataFrame:
@@ -216,10 +272,14 @@ def plan_table(plan: pd.DataFrame) -> pd.DataFrame:
 
 
 def _shares(found: pd.DataFrame) -> dict[str, pd.Series]:
+    return {"As retrieved": _cells(found, "{:z.1%}", "as_retrieved"), **_estimates(found)}
+
+
+def _estimates(found: pd.DataFrame) -> dict[str, pd.Series]:
+    form = "{:z.2f}" if is_mean(found) else "{:z.1%}"
     return {
-        "As retrieved": _cells(found, "{:z.1%}", "as_retrieved"),
-        "Estimate": _cells(found, "{:z.1%}", "estimate"),
-        "95% interval": _cells(found, "{:z.1%} to {:z.1%}", "low", "high"),
+        "Estimate": _cells(found, form, "estimate"),
+        "95% interval": _cells(found, f"{form} to {form}", "low", "high"),
     }
 
 

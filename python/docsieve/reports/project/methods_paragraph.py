@@ -1,21 +1,24 @@
 """What was done in a project, as one paragraph for a paper on all of its subjects."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import counted
+from docsieve.errors import InputError, counted
 from docsieve.messages import Message
 from docsieve.methods import registry
 from docsieve.methods.query import show
 from docsieve.methods.query.stored import usable_query
 from docsieve.progress import Watcher, watched
+from docsieve.project.audit.answers import Answered
 from docsieve.project.audit.notes import caveats, latest_samples, notes
 from docsieve.project.export.export import audit_design
 from docsieve.project.export.reported import Asked, in_title
 from docsieve.project.project import Project
 from docsieve.project.retrieval.retrievals import FOR_RECALL
+from docsieve.project.state.questions import CANNOT_TELL
 from docsieve.project.state.settings import FIRST_SUBJECT
 from docsieve.project.state.workspace import subjects_of
 from docsieve.reports.project.finding_text import in_prose
@@ -26,6 +29,11 @@ _MODEL = (
     "All estimates, with 95% intervals, come from the draws of one Bayesian model of the "
     "standard's answers, given the classifier's scores and every reading. It allows for coders' "
     "errors, and for relevant documents that the classifier cannot see."
+)
+_OF_ANSWERS = (
+    "Each draw of the relevant documents was split among a question's answers by a multinomial "
+    "logit, given the group and a classifier's predicted answer, which allows for how the training "
+    "labels were chosen and for coders' errors."
 )
 _BY_DESIGN = (
     "Their intervals, however, rest on the sampling design alone (after Fay and Feuer 1997), and "
@@ -42,6 +50,7 @@ class _Account:
         alone = subjects_of(project.folder, project.subjects())
         self._samples = latest_samples(alone, audit)
         self._notes: list[Message] = notes(alone, self._samples)
+        self._questions = alone.questions
         self.is_audited = bool(self._samples)
         self.has_figures = any(not sample.mostly_open for sample in self._samples)
 
@@ -120,6 +129,28 @@ class _Account:
         is_known = not np.isnan(slips["estimate"])
         return [found.format(**figure), *[reversed_.format(**slips)] * is_known]
 
+    def questions(self) -> list[str]:
+        said = []
+        for question in self._questions.values():
+            described = " ".join(question.description.split())
+            said.append(
+                f"Of relevant documents, coders were asked for “{question.name}”"
+                f"{described and f' (“{described}”)'}, with the "
+                f"{'ordered ' * question.ordered}answers {in_prose(question.answers)}, or else "
+                f"“{CANNOT_TELL}”."
+            )
+        return said
+
+    def answers(self) -> list[str]:
+        said = []
+        for name in self._questions if self.has_figures else ():
+            with suppress(InputError):  # nobody has answered it
+                answered = Answered(self._samples[0], name)
+                n_answered = counted(int(answered.usable.sum()), "relevant document")
+                said += [_OF_ANSWERS, f"The figures for “{name}” rest on answers for {n_answered}."]
+                said += caveats(answered.notes())
+        return said
+
     def limits(self) -> list[str]:
         return caveats((note for note in self._notes if note.kind != "standard"), self._retrieval)
 
@@ -141,6 +172,7 @@ def methods_paragraph(subjects: Mapping[str, Project], asked: Asked) -> str:
         f"{in_prose(versions)}.",
         *said(_Account.definition, _Account.search),
         *said(_Account.overruling),
+        *said(_Account.questions),
         *said(_Account.coders),
         *said(_Account.sample),
         *said(_Account.check),
@@ -148,6 +180,7 @@ def methods_paragraph(subjects: Mapping[str, Project], asked: Asked) -> str:
         *[_MODEL] * has_figures,
         *said(_Account.results),
         *(_of_findings(asked) if has_figures else []),
+        *said(_Account.answers),
         *said(_Account.limits),
     ]
     return " ".join(sentences)

@@ -58,6 +58,7 @@ def report(
     by : str or list, optional
         Columns, for each of which it has the prevalence and the selection bias. A list within
         the list is one table by several columns, as in ``["outlet", ["party", "year"]]``.
+        Each follow-up question's answers are shown overall, and by these too.
     retrieval : str
         The frozen retrieval to report on.
     period, date_order : str, optional
@@ -143,7 +144,7 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
         **found,
         "audit": audit,
         "notes": listed,
-        "codebook": instructions(project),
+        "codebook": [*instructions(project), *(one.as_text() for one in alone.questions.values())],
         "codebook_history": codebook_table(project.codebook()),
         "settings": _pairs({k: v for k, v in project.settings().items() if k not in IN_CODEBOOK}),
         "retrievals": {name: _pairs(row.dropna().to_dict()) for name, row in retrievals.iterrows()},
@@ -166,7 +167,8 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
         }
     if chosen and retrievals.loc[retrieval, "method"] == FOR_RECALL:
         parts["curve"] = _embed(recall_curve(chosen.recall_curve()), f"curve{tag}")
-    for name, short in {"prevalences": "share", "biases": "bias", "regressions": "fit"}.items():
+    figures = {"prevalences": "share", "answers": "answer", "biases": "bias", "regressions": "fit"}
+    for name, short in figures.items():
         parts[name] = [
             (column, _embed(figure, f"{short}-{place}{tag}"), table)
             for place, (column, figure, table) in enumerate(found.get(name, []))

@@ -16,7 +16,17 @@ from docsieve.reports.project.typeset import PaperTable, write_latex, write_word
 _TYPESETTERS = {".docx": write_word, ".tex": write_latex}
 _CORRECTED = "Estimates are corrected for retrieval errors by a random audit."
 _INTERVALS = "In parentheses are 95% intervals."
-_NAMING = {"Subject", "Group", "First", "Less second", "Term", "Retrieval", "Difference", "Method"}
+_NAMING = {
+    "Subject",
+    "Group",
+    "Answer",
+    "First",
+    "Less second",
+    "Term",
+    "Retrieval",
+    "Difference",
+    "Method",
+}
 
 
 class _Kind(NamedTuple):
@@ -41,6 +51,18 @@ def _rounded(result: pd.DataFrame) -> pd.DataFrame:
 _KINDS = [
     _Kind({"n_audited", "n_relevant", "as_retrieved"}, _shares, "Share of {documents}", _CORRECTED),
     _Kind(
+        {"answer", "n_answered"},
+        finding_text.answers_table,
+        "Answers{question} among {documents}",
+        f"Answered counts the relevant documents with an answer. {_CORRECTED}",
+    ),
+    _Kind(
+        {"n_first", "question"},
+        finding_text.contrast_table,
+        "Difference in the {measured}",
+        f"Differences between shares are in percentage points. {_CORRECTED}",
+    ),
+    _Kind(
         {"n_first", "p_value"},
         finding_text.contrast_table,
         "Difference in the share of {documents}",
@@ -49,7 +71,7 @@ _KINDS = [
     _Kind(
         {"term", "se", "low", "high", "p_value"},
         finding_text.regression_table,
-        "A {regression}{subjects}",
+        "A {regression}",
         _CORRECTED,
     ),
     _Kind({"retrieval", "measure"}, tables.estimates_table, "Retrieval of {documents}", _INTERVALS),
@@ -69,7 +91,7 @@ def write_result(result: pd.DataFrame, path: str | Path, about: str | None = Non
     Parameters
     ----------
     result : pandas.DataFrame
-        Such as `Audit.prevalence`, `contrast`, `regression`, `estimate` or `plausible_values` give.
+        Such as `Audit.prevalence`, `answers`, `contrast`, `regression` or `estimate` give.
     path : str or Path
         Ending in ``.docx`` or ``.tex``, it is a rounded table with a caption, and a note that
         says whose judgement is the standard and what limits the result. Ending in ``.csv``,
@@ -108,8 +130,9 @@ def _for_a_paper(result: pd.DataFrame, about: str | None) -> PaperTable:
     subjects = about or in_prose(list(by_subject(result)))
     caption = kind.caption.format(
         documents=documents_about(subjects),
-        subjects=subjects and f", with relevant meaning about {subjects}",
-        regression=finding_text.kind_of_regression(result),
+        question=f" to “{result.attrs['question']}”" if "question" in result.attrs else "",
+        measured=finding_text.measured(result.iloc[0], subjects) if "n_first" in result else "",
+        regression=finding_text.kind_of_regression(result, subjects),
     )
     cells = kind.for_people(result)
     counts = cells.select_dtypes("integer").drop(columns=result.columns, errors="ignore")
