@@ -91,6 +91,7 @@ nav:
       - manual/checking.md
       - manual/subjects.md
       - manual/questions.md
+      - manual/team.md
       - manual/large-corpora.md
       - manual/comparing.md
       - manual/app.md

@@ -4,8 +4,10 @@ python -m benchmarks.audit.team [--audits 34] [NAME ...]
 
 Five real coders read the populism sentences. Each document's first reading is one of theirs at
 random, and the adjudicator answers as their majority. The truth is each figure over the whole
-corpus; for alpha, over all that the audit drew, of which a fifth gets a second reading.
+corpus; for alpha, over all that the audit drew, of which a fifth or a check is read twice.
 """
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ import pandas as pd
 from benchmarks.audit import trials
 from benchmarks.audit.learners import first_readings, trained
 from benchmarks.audit.subjects import REALLY_CODED, Subject, load
+from docsieve.stats.audit import checking
 from docsieve.stats.audit.draws import Draws
 from docsieve.stats.labelling.accuracy import against_standard
 from docsieve.stats.labelling.agreement import krippendorff_alpha
@@ -55,10 +58,25 @@ def team(name: str, seed: int, random: np.random.Generator) -> trials.Rows:
     )
     is_first = drawn["coder"].astype(str) == coders[drawn["row"]]
     pairs = pd.concat([drawn[is_first], drawn[~is_first].drop_duplicates("row")])
-    everyone, two = (pd.crosstab(own["row"], own["answer"]).to_numpy() for own in (drawn, pairs))
-    shared = krippendorff_alpha(two[random.random(len(two)) < OVERLAP])
-    true_alpha = krippendorff_alpha(everyone)["alpha"]
-    yield {"measure": "alpha", "coder": "all", **_judged(tuple(shared.values()), true_alpha)}
+    everyone, two = (pd.crosstab(own["row"], own["answer"]) for own in (drawn, pairs))
+    true_alpha = krippendorff_alpha(everyone.to_numpy())["alpha"]
+    unchecked = replace(sample, ruling=np.full(len(sample), np.nan))
+    lottery, worth = random.random(len(sample)), checking.importance([unchecked], [sample.read])
+    second_readings = {
+        "overlap": np.where(lottery < OVERLAP, OVERLAP, np.nan),
+        "check": checking.draw_check(
+            worth, checking.check_size(trials.SIZE, 1, alone=False), lottery
+        ),
+    }
+    for source, probability in second_readings.items():
+        weights = 1 / probability[two.index]
+        is_read = ~np.isnan(weights)
+        found = krippendorff_alpha(two.to_numpy()[is_read], weights=weights[is_read])
+        yield {
+            "measure": f"alpha by {source}",
+            "coder": "all",
+            **_judged(tuple(found.values()), true_alpha),
+        }
 
 
 def main() -> None:

@@ -571,7 +571,8 @@ class Project:
 
             - ``sensitivity`` and ``specificity``: of all the corpus's documents that the audit's
               standard calls relevant, or not, the share that the coder would call so too. They
-              need the audit's check, which has ruled on ``n_checked`` of their first readings.
+              need a share in the audit, and its check, which ruled on ``n_checked`` of their
+              first readings.
             - ``gold_sensitivity`` and ``gold_specificity``: the same on ``n_gold`` gold documents.
             - ``drift``: the share wrong in the later half of their checked audit readings and spot
               checks, less that in the earlier half.

@@ -101,6 +101,10 @@ def test_practice_and_spot_checks_are_scored_and_are_no_labels(start, gold, righ
 def test_practice_without_a_packet_and_changes_to_the_gold(start, gold):
     project = start()
     assert refused(lambda: project.practice_batch(coder="ana")) == "no_gold"
+    (desk := project.desk("train", "ben")).refill()
+    project.set_gold({(on_desk := desk.view().doc_id): True})
+    assert desk.view().doc_id not in (on_desk, None)
+    project.set_gold({on_desk: "unsure"})
     project.set_gold(gold)
     batch = project.practice_batch(coder="ana")
     with watched(watcher := Watcher()):
@@ -172,6 +176,16 @@ def test_the_wrong_file_is_refused(start, right, tmp_path):
     assert project.coders()["n_owed"].tolist() == [0]
 
 
+def test_a_new_audit_of_the_same_documents_gets_a_new_packet(start, right, tmp_path):
+    project = start()
+    both = project.draw_audit(40)
+    first = project.write_sheet(both, tmp_path / "first.html", coder="ana")
+    project.draw_audit(40, new=True)
+    second = project.write_sheet(both, tmp_path / "second.html", coder="ana")
+    assert content(first)["token"] != content(second)["token"]
+    assert project.add_labels(saved(second, right)) == len(both)
+
+
 def test_a_packet_asks_open_subjects_and_questions_whatever_they_are_called_since(start, tmp_path):
     project = start(subjects={"floods": "flood*", "votes": "election"})
     project["floods"].add_question("damage", ["slight", "severe"])
@@ -215,6 +229,7 @@ def test_rounds_finish_an_audit_and_tell_the_careless_coder_from_the_careful(
     for name, rate in rates.items():
         assert coders["specificity_low"][name] < 1 - rate < coders["specificity_high"][name]
         assert coders["drift_low"][name] < 0 < coders["drift_high"][name]
+    assert np.isnan(coders["specificity"]["zo"])  # who read none of the random sample first
     assert coders["specificity_high"]["ben"] < coders["specificity_low"]["ana"]
     pairs = project.agreement("pair").set_index(["first", "second"])
     assert pairs["high"]["ben", "zo"] < pairs["alpha"]["ana", "zo"]

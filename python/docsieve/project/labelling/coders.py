@@ -54,7 +54,7 @@ def _table(subject: Subject, items: pd.DataFrame, owed: pd.DataFrame) -> pd.Data
             "n_checked": len(own_checked),
             "n_gold": len(own_gold),
         }
-        if sample is not None and len(own_checked):
+        if sample is not None and own_checked["is_drawn"].any():  # training labels are no sample
             row |= dict(zip(_STANDARD, _against_standard(sample, coder), strict=True))
         row |= dict(zip(_GOLD, _against_gold(own_gold), strict=True))
         row |= dict(zip(_DRIFT, _drift(own_checked, own_gold), strict=True))

@@ -12,6 +12,7 @@ from docsieve.project.audit.audit import Audit
 from docsieve.project.labelling.coding import CHOSEN, Coding
 from docsieve.project.labelling.follow_ups import open_questions
 from docsieve.project.labelling.forms import Form, filled_in, first_form, form_of, open_subjects
+from docsieve.project.labelling.gold import gold_table
 from docsieve.project.labelling.queue import Queue
 from docsieve.project.labelling.review import in_a_line, n_to_review, review
 from docsieve.project.retrieval.explaining import passages_to_mark
@@ -72,9 +73,9 @@ class Desk:
         given, previous = self._answers_here()
         if self.task == "train":
             # What has been drawn for an audit since must be answered there, blind.
-            drawn = set(subjects.first.audits.items()["doc_id"])
+            taken = {*subjects.first.audits.items()["doc_id"], *gold_table(subjects)["doc_id"]}
             batch = self._batch if self._chosen_for in (None, self._basis()) else {}
-            left = open_subjects(subjects, self.coder, [one for one in batch if one not in drawn])
+            left = open_subjects(subjects, self.coder, [one for one in batch if one not in taken])
             if (doc_id := next(filter(left.get, left), None)) is None:
                 return View(None, "", previous)
             form, passages = (

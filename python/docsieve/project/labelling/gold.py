@@ -99,7 +99,7 @@ def spot_checks(subjects: Subjects, coder: str, batch: pd.Series) -> list[str]:
 
 
 def is_practice(entries: pd.DataFrame, subjects: Subjects) -> pd.Series:
-    """Whether each is a named coder's answer to a gold document that nothing else asked of them."""
+    """Whether each is a named coder's first answer to a gold document that no audit asks for."""
     is_gold = entries["doc_id"].isin(for_practice(subjects))
     if not is_gold.any():
         return is_gold
@@ -108,8 +108,7 @@ def is_practice(entries: pd.DataFrame, subjects: Subjects) -> pd.Series:
         pd.MultiIndex.from_frame(standing[whose])
     )
     is_first = (entries["kind"] == "label") & (entries["rereading"] == 0) & ~is_revised
-    was_asked = entries["doc_id"].isin(subjects.first.log.handed_out())
-    return (is_gold & is_first & ~was_asked & (entries["coder"] != "")).astype(bool)
+    return (is_gold & is_first & (entries["coder"] != "")).astype(bool)
 
 
 def say_scores(readings: pd.DataFrame, subjects: Subjects) -> None:

@@ -20,6 +20,7 @@ from docsieve.corpus.replacing import replacing
 from docsieve.errors import InputError, listing
 from docsieve.project.labelling import gold, sheets
 from docsieve.project.labelling.forms import forms_of
+from docsieve.project.labelling.returns import of_earlier_audit
 from docsieve.project.state.codebook import for_coders
 from docsieve.project.state.subject import Subjects
 from docsieve.store.team import PacketStore
@@ -41,7 +42,7 @@ def write_packet(subjects: Subjects, batch: pd.DataFrame, path: str | Path, code
     task, earlier = task_of(subjects, asked), store.items()
     earlier = earlier[(earlier["coder"] == coder) & (earlier["task"] == task)]
     asked = asked.assign(is_gold=task == "practice")
-    if (same := _same_packet(earlier, asked)) is not None:
+    if (same := _same_packet(earlier[~of_earlier_audit(earlier, subjects)], asked)) is not None:
         token, number = same["token"].iloc[0], int(same["number"].iloc[0])
         items = _with_gold(asked, same[same["is_gold"] & (task != "practice")][_ITEM])
     else:

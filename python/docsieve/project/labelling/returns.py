@@ -128,7 +128,7 @@ def _check_round(
         (everyones["coder"] == packet["coder"]) & (everyones["packet"] > packet["packet"])
     ]
     is_anew = later["action"].notna() | ((later["task"] == "check") & (packet["task"] != "check"))
-    if _of_earlier_audit(new, subjects).any():
+    if of_earlier_audit(new, subjects).any():
         why = "A newer audit has been drawn since."
     elif later.loc[is_anew, "doc_id"].isin(new["doc_id"]).any():
         why = f"Its documents have gone to {packet['coder']} again since."
@@ -141,7 +141,7 @@ def _check_round(
     )
 
 
-def _of_earlier_audit(items: pd.DataFrame, subjects: Subjects) -> pd.Series:
+def of_earlier_audit(items: pd.DataFrame, subjects: Subjects) -> pd.Series:
     """Whether a later audit has been drawn for every subject of the one that the item is for."""
     audits = [one.audits.numbers(one.number) for one in subjects.every]
     is_latest = items["audit"].isin([number for own in audits for number in own[-1:]])
@@ -161,7 +161,7 @@ def owed(subjects: Subjects) -> pd.DataFrame:
     reading = ["coder", "doc_id", "task", "rereading"]
     items["action"] = items.groupby(reading)["action"].transform("max")
     items = items.drop_duplicates(["coder", "doc_id"], keep="last")
-    items = items[items["action"].isna() & ~_of_earlier_audit(items, subjects)]
+    items = items[items["action"].isna() & ~of_earlier_audit(items, subjects)]
     if items.empty:
         return items
     is_drawn = items["doc_id"].isin(subjects.first.audits.items()["doc_id"])
