@@ -57,7 +57,7 @@ def test_a_group_with_nothing_to_go_on_says_so(finished, by_party):
     assert by_party.loc[by_party["group"] == "green", FIGURES].isna().all(axis=None)
     assert contrast[[*FIGURES, "p_value"]].isna().all(axis=None)
     assert fit["term"].tolist() == ["Intercept", "party[T.left]", "party[T.right]"]
-    for result in (by_party, contrast, fit):
+    for result in (by_party, contrast, fit, audit.plausible_values(2, "party", question="stance")):
         (note,) = (note for note in result.attrs["notes"] if note.kind == "nothing_to_go_on")
         assert "green" in note
     with pytest.raises(InputError, match="an answer that bears on these terms"):
@@ -154,6 +154,30 @@ def test_two_answers_and_twenty(tmp_path, n_answers):
     assert (
         len({trace.marker.color for trace in ds.figures.answers_by_group(found).data}) == n_answers
     )
+
+
+def test_a_group_of_which_coders_cannot_tell_has_shares_and_no_mean(tmp_path):
+    truth = TRUTH.head(500).copy()
+    truth.loc[truth["label"] & (truth["party"] == "left"), "stance"] = "cannot tell"
+    project = started(tmp_path / "p", truth, n_labels=60)
+    project.add_labels(read(project.draw_audit(150), truth=truth), "ab")
+    shares, mean = (project.audit().answers("stance", "party", mean=own) for own in (False, True))
+    assert figure(shares, "left", "cannot tell")["estimate"] > 0.85
+    assert mean.dropna()["group"].tolist() == ["centre", "right"]
+
+
+def test_an_adjudicator_may_answer_after_the_check_but_not_pick(tmp_path):
+    truth = TRUTH.head(500)
+    project = started(tmp_path / "p", truth, n_labels=60)
+    project.add_labels(read(project.draw_audit(100, adjudicator="ana")), "ab")
+    check = project.audit().reread_batch(coder="ana")
+    project.add_labels(read(check, ["label"]), "ana")
+    before = project.audit().answers("stance")
+    rulings = read(check, ["stance"]).dropna().assign(stance="neutral")
+    project.add_labels(rulings[:-1], "ana")
+    pd.testing.assert_frame_equal(project.audit().answers("stance"), before)
+    project.add_labels(rulings[-1:], "ana")
+    assert project.audit().answers("stance")["low"][1] > before["high"][1]
 
 
 def test_an_adjudicator_overrules_the_coder_also_where_they_did_not_read(tmp_path):

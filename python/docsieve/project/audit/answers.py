@@ -70,7 +70,7 @@ class Answered:
             )
 
     @property
-    def in_regression(self) -> np.ndarray:
+    def with_named_answer(self) -> np.ndarray:
         """Documents by the named answers: whether it is `usable`, and someone has said so."""
         return self.arrays.named[:, : len(self.question.answers)] & self.usable[:, None]
 
@@ -116,16 +116,17 @@ class Answered:
             own, apart = [*own, terms.trend(weights)], [weights]
         values = np.array(list(map(self.values, wanted)))
         found = means(self.draws(own, [codes, *apart]), values, codes, n_groups, weights)
-        n_answered = self.n_answered(codes, n_groups)
+        n_answered = self.n_answered(codes, n_groups, wanted[0])
         return [
             one if n else [UNKNOWN] * len(one) for one, n in zip(found, n_answered, strict=True)
         ]
 
-    def n_answered(self, codes: np.ndarray, n_groups: int) -> np.ndarray:
-        """For each group, the number of `usable` documents."""
-        return np.bincount(codes[: len(self.usable)][self.usable], minlength=n_groups)
+    def n_answered(self, codes: np.ndarray, n_groups: int, answer: str = "") -> np.ndarray:
+        """For each group, the number of `usable` documents; for the `MEAN`, with a named answer."""
+        rows = self.with_named_answer.any(axis=1) if answer == MEAN else self.usable
+        return np.bincount(codes[: len(rows)][rows], minlength=n_groups)
 
-    def notes(self, unanswered: Sequence[object] = ()) -> list[Message]:
+    def notes(self, unanswered: Sequence[object] = (), given: str = "No estimate") -> list[Message]:
         """What a result rests on, which has nothing to go on for these groups."""
         name, arrays, found = self.question.name, self.arrays, self._out_of_turn()
         n_open = int(((self.sample.sample.answer == 1) & ~arrays.answered).sum())
@@ -143,7 +144,7 @@ class Answered:
             found.append(Message(cause, kind="unchecked_answers", caveat=cause))
         if len(unanswered):
             cause = (
-                f"No estimate for {counted(len(unanswered), 'group')}, in which no relevant "
+                f"{given} for {counted(len(unanswered), 'group')}, in which no relevant "
                 f"document has an answer: {listing(unanswered)}."
             )
             remedy = "Draw more likely ones with {draw_audit()} and {question=}."
@@ -177,7 +178,7 @@ def answers_table(
     answered, n_groups = Answered(sample, question), len(groups.names)
     wanted, own = [MEAN] if mean else answered.names, groups.terms(len(sample.ids))
     figures = answered.figures(wanted, own, groups.codes, n_groups, weights)
-    n_answered = answered.n_answered(groups.codes, n_groups)
+    n_answered = answered.n_answered(groups.codes, n_groups, wanted[0])
     tables = [
         groups.beside(
             pd.DataFrame(
@@ -202,7 +203,7 @@ def contrast_table(
     answer = MEAN if answer is None else answered.spelled(answer)
     figures = answered.figures([answer], sides.terms(len(sample.ids)), sides.codes, 3, weights)
     difference = figures[FIRST][0] - figures[SECOND][0]
-    n_answered = answered.n_answered(sides.codes, 3)
+    n_answered = answered.n_answered(sides.codes, 3, answer)
     row = {
         "first": sides.first,
         "second": sides.second,
@@ -250,5 +251,7 @@ def plausible_values(
         return pd.concat(groups.beside(one, named=True) for one in tables).sort_index(kind="stable")
 
     table = stacked_draws(map(of_documents if documents else of_groups, range(int(n_values))))
-    table.attrs["notes"] = answered.notes()
+    names = groups.beside(pd.DataFrame(index=groups.names.index))["group"]
+    unanswered = names[answered.n_answered(codes, n_groups) == 0].tolist()
+    table.attrs["notes"] = answered.notes(unanswered, "Only guesses")
     return table

@@ -50,9 +50,9 @@ class Formula(NamedTuple):
             parsed = formulaic.Formula(str(text))
         except (formulaic.errors.FormulaicError, SyntaxError) as error:
             raise _refusal(error) from error
-        sides = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
-        if sides[0] is None:
+        if not hasattr(parsed, "lhs"):
             raise _refusal("it has no outcome before a ~.")
+        sides = [parsed.lhs, parsed.rhs]
         if not all(isinstance(side, formulaic.formula.SimpleFormula) for side in sides):
             raise _refusal("it has more than two parts.")
         factors = [factor for side in sides for term in side for factor in term.factors]

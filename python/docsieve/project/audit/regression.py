@@ -105,7 +105,7 @@ def regression_table(
         names, x, y = _matrices(formula, variables[complete], asked)
     _check_matrices(names, x, y)
     if answered:
-        _check_answered(names, x[answered.in_regression[complete].T])
+        _check_answered(names, x[answered.with_named_answer[complete].T])
         notes += answered.notes(unanswered)
         if (y == y[:, :1]).all():
             notes.append(answered.coding("the outcome", y[:, 0]))
@@ -115,7 +115,7 @@ def regression_table(
     model = model or ("logit" if is_binary else "linear")
 
     keys = [*(variables[name].array for name in variables), clusters, weight]
-    codes, first = terms.distinct([key[complete] for key in keys], complete.sum())
+    codes, first = terms.distinct([key[complete] for key in keys], int(complete.sum()))
     rows = np.full(len(ids), -1)
     rows[complete] = codes
     own_terms = _terms(variables, x, y, complete)
@@ -144,7 +144,8 @@ def regression_table(
 def without_answers(answered: Answered, alone: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
     """The documents and the names of those factors' groups in which nobody has answered. Such a
     group's coefficient would rest on nothing."""
-    bare, names, has_answer = np.zeros(len(alone), bool), [], answered.in_regression.any(axis=1)
+    has_answer = answered.with_named_answer.any(axis=1)
+    bare, names = np.zeros(len(alone), bool), list[str]()
     for _, values in alone.items():
         if values.dtype.kind not in "iufM" and not holds_dates(values):
             own = values.notna() & ~values.isin(values[has_answer])
@@ -226,7 +227,7 @@ def _aliased(names: list[str], x: np.ndarray) -> list[str]:
     """The terms that follow from those before them."""
     lengths = np.maximum(np.linalg.norm(x, axis=0), 1e-300)
     own_parts = np.zeros(len(names))
-    found = np.abs(np.diag(scipy.linalg.qr(x / lengths, mode="r")[0])) if len(x) else []
+    found = np.abs(np.diag(scipy.linalg.qr(x / lengths, mode="r")[0])) if len(x) else np.zeros(0)
     own_parts[: len(found)] = found
     return [name for name, part in zip(names, own_parts, strict=True) if part < 1e-9]
 

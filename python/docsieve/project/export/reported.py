@@ -136,7 +136,8 @@ def findings(alone: Subjects, asked: Asked) -> Findings:
     for column in asked.grouped:
         with _unless(_UNSCORABLE, quietly=True):
             biases[column] = audit.selection_bias(column, asked.retrieval, **dates[column])
-    for columns in [[]] * ([] not in asked.breakdowns) + asked.breakdowns:
+    overall: list[list[str]] = [] if [] in asked.breakdowns else [[]]
+    for columns in [*overall, *asked.breakdowns]:
         own = {key: value for name in columns for key, value in dates[name].items()}
         with _unless(_NOT_GROUPS):
             if columns in asked.breakdowns:
