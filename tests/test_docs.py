@@ -189,12 +189,13 @@ def run_r(pages):
     return dict(zip(code, printed[:-1], strict=True))
 
 
-def run_commands(page, monkeypatch):
+def run_commands(page, monkeypatch, n_audited=40):
     assert commands(page)
     for words in commands(page):
         if words[1] != "explore":
             monkeypatch.setattr(sys, "argv", words)
-            monkeypatch.setattr(sys, "stdin", io.StringIO("y\nn\n" * 20))
+            n_answers = n_audited if "--audit" in words else 40
+            monkeypatch.setattr(sys, "stdin", io.StringIO("y\nn\n" * (n_answers // 2)))
             with pytest.raises(SystemExit, match="0"):
                 cli.main()
 
@@ -244,14 +245,20 @@ def test_an_outdated_output_is_reported_or_refreshed(tmp_path, monkeypatch):
     assert page.read_text() == form.format(42)
 
 
-@pytest.mark.usefixtures("data")
-def test_the_manuals_python_prints_what_it_shows_on_the_real_corpus(tmp_path, monkeypatch):
+def test_the_manuals_python_runs_and_on_the_real_corpus_prints_what_it_shows(
+    request, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    check_outputs(run_python(MANUAL, names))
+    is_real, names = bool(os.environ.get("DOCSIEVE_DATA")), {}
+    if not is_real:
+        request.getfixturevalue("_stand_in")
+    printed = run_python(MANUAL, names)
+    assert ds.replicate("replication.zip")["same"].all()
+    if not is_real:
+        return
+    check_outputs(printed)
 
     # What the prose concludes, which must hold wherever rounding leads the learner.
-    assert ds.replicate("replication.zip")["same"].all()
     recalls = names["rows"].set_index("retrieval")["recall"]
     assert recalls["wide"] > recalls["learner"] > recalls["keywords-alone"]
     assert names["rows"]["low"].min() > 0
@@ -279,12 +286,6 @@ def test_the_manuals_r_gives_pythons_findings_on_the_real_corpus(tmp_path, monke
     assert holds(" ".join(map(" ".join, in_python)), rounded)
 
 
-@pytest.mark.usefixtures("_stand_in")
-def test_the_manuals_python_runs():
-    run_python(MANUAL, {})
-    assert ds.replicate("replication.zip")["same"].all()
-
-
 @pytest.mark.r
 @pytest.mark.usefixtures("_stand_in")
 def test_the_manuals_r_runs():
@@ -297,7 +298,7 @@ def test_the_manuals_r_runs():
 @pytest.mark.usefixtures("_stand_in")
 def test_the_manuals_commands_run(monkeypatch):
     exec(blocks(MANUAL[0], "python")[0], {})  # writes the CSV
-    run_commands(ROOT / "docs/manual/app.md", monkeypatch)
+    run_commands(ROOT / "docs/manual/app.md", monkeypatch, n_audited=400)
 
 
 @pytest.mark.usefixtures("_news")
