@@ -12,8 +12,8 @@
 #'   `"cannot tell"` is left out.
 #' @return A row per `group` and `answer`: the `estimate`, `se`, `low` and `high`, and the group's
 #'   number of relevant documents with an answer, `n_answered`. A group with none has no estimate.
-#'   `"cannot tell"` has a row if anyone said it. `autoplot()` stacks the shares, and shows each with
-#'   its interval.
+#'   `"cannot tell"` has a row if anyone said it. `autoplot()` stacks the shares, and shows each
+#'   with its interval.
 #' @examples
 #' news <- head(sieve_dataset("synthetic"), 600)
 #' news$levee <- ifelse(news$label, grepl("levee", news$text), NA)

@@ -42,8 +42,8 @@ that suits their range is chosen if none is given.}
 \value{
 A row per \code{group} and \code{answer}: the \code{estimate}, \code{se}, \code{low} and \code{high}, and the group's
 number of relevant documents with an answer, \code{n_answered}. A group with none has no estimate.
-\code{"cannot tell"} has a row if anyone said it. \code{autoplot()} stacks the shares, and shows each with
-its interval.
+\code{"cannot tell"} has a row if anyone said it. \code{autoplot()} stacks the shares, and shows each
+with its interval.
 }
 \description{
 Each answer's share among the relevant documents, those that nobody has read included. The

@@ -373,8 +373,11 @@ def test_the_export_marks_the_answers_that_nobody_gave(project, tmp_path):
 
 def test_the_export_predicts_nothing_from_nothing(tmp_path):
     project = started(tmp_path / "p", TRUTH.head(100), n_labels=0)
+    project.add_question("prediction", ["up", "down"])
     project.retrieve("keywords")
-    assert project.to_pandas("keywords")[["stance", "stance_predicted"]].isna().all(axis=None)
+    table = project.to_pandas("keywords")
+    assert table[["stance", "stance_predicted", "prediction_answer"]].isna().all(axis=None)
+    assert table["prediction"].any()
 
 
 @pytest.mark.parametrize("texts", [True, False])

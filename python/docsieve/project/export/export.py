@@ -39,7 +39,8 @@ def export_table(
             own |= dict(explain_frozen(subject, retrieval, wanted.to_numpy(bool)).items())
         ending = f"_{subject.name}" if subjects.several else ""
         columns |= {name + ending: column for name, column in own.items()}
-        columns |= answer_columns(subject, own["relevant"])
+        answers = answer_columns(subject, own["relevant"])
+        columns |= {name + "_answer" * (name in columns): one for name, one in answers.items()}
         relevant |= own["relevant"].fillna(False)
     metadata = documents.rename(columns={name: f"{name}_original" for name in columns})
     table = pd.concat([pd.DataFrame(columns), metadata], axis=1)
