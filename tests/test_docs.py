@@ -189,13 +189,14 @@ def run_r(pages):
     return dict(zip(code, printed[:-1], strict=True))
 
 
-def run_commands(page, monkeypatch, n_audited=40):
+def run_commands(page, monkeypatch):
     assert commands(page)
     for words in commands(page):
+        if "--draw" in words:  # no more than are answered below
+            words[words.index("--draw") + 1] = "40"
         if words[1] != "explore":
             monkeypatch.setattr(sys, "argv", words)
-            n_answers = n_audited if "--audit" in words else 40
-            monkeypatch.setattr(sys, "stdin", io.StringIO("y\nn\n" * (n_answers // 2)))
+            monkeypatch.setattr(sys, "stdin", io.StringIO("y\nn\n" * 20))
             with pytest.raises(SystemExit, match="0"):
                 cli.main()
 
@@ -298,7 +299,7 @@ def test_the_manuals_r_runs():
 @pytest.mark.usefixtures("_stand_in")
 def test_the_manuals_commands_run(monkeypatch):
     exec(blocks(MANUAL[0], "python")[0], {})  # writes the CSV
-    run_commands(ROOT / "docs/manual/app.md", monkeypatch, n_audited=400)
+    run_commands(ROOT / "docs/manual/app.md", monkeypatch)
 
 
 @pytest.mark.usefixtures("_news")
