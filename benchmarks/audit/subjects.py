@@ -1,6 +1,6 @@
 """The subjects of the audit's benchmarks, each with its true labels, groups and people's readings.
 
-Those in `CHOOSING` settled the model's constants, and those in `REPORTING` had no say in them.
+Those in `CHOOSING` helped to settle the model's constants. Those in `REPORTING` had no say in them.
 All but the toy are read from DOCSIEVE_DATA, whose README credits their coders.
 """
 

@@ -2,7 +2,8 @@
 
 For a document with the learner's log odds x, the linear predictors are
 
-    TRUTH = x + a smooth correction in x + the retrievals' flags + the terms of a finding
+    TRUTH = x + a smooth correction in x + the retrievals' flags + the terms of a finding,
+        which have a further effect where the learner retrieves nothing
     HIDDEN = the sum of scale * z**4 over the corpus and the document's groups, if not retrieved
     MISS, FALSE_ALARM = the coders' care + a slope in x + an effect for each coder
 
@@ -46,8 +47,9 @@ _SD_INTERCEPT, _SD_SLOPE, _SD_STEP = 2.5, 0.5, 0.5
 _SD_FLAG, _SD_COHORT = 1.0, 0.7
 _SD_CARE, _SD_ERROR, _SD_KNOWN, _SD_CODER = 2.0, 0.6, 0.3, 0.7
 _SD_MISS_SLOPE, _SD_FALSE_ALARM_SLOPE = 0.05, 0.25
+_AMONG_MISSES = 1.5  # times a finding's own
 # A blind spot's scale, as a multiple of the share of relevant documents.
-_BLIND_CORPUS, _BLIND_GROUP = 0.03, 0.25
+_BLIND_CORPUS, _BLIND_GROUP = 0.03, 0.2
 
 
 class _Part(NamedTuple):
@@ -78,8 +80,10 @@ class Model:
         random: np.random.Generator,
     ) -> None:
         self._sample, self._x = sample, _binned(sample.log_odds)
+        among_misses = [_among_misses(sample, term) for term in terms if term.pooled]
         self._parts = [
-            *(_Part(term, (TRUTH,)) for term in [*_learner_terms(sample, self._x), *terms]),
+            *(_Part(term, (TRUTH,)) for term in _learner_terms(sample, self._x)),
+            *(_Part(term, (TRUTH,)) for term in [*terms, *among_misses]),
             *(_Part(term, (HIDDEN,)) for term in _blind_spots(sample, terms, expected)),
             *_reading_parts(sample, self._x),
         ]
@@ -155,6 +159,14 @@ def _learner_terms(sample: Sample, x: np.ndarray) -> list[Term]:
     flags = columns((sample.retrieved & ~sample.known).T, _SD_FLAG)
     cohorts = [levels(sample.cohort, _SD_COHORT)] if sample.cohort.any() else []
     return [Term(codes, sparse.csr_array(basis), 1.0), flags, *cohorts]
+
+
+def _among_misses(sample: Sample, term: Term) -> Term:
+    """The term once more, where the learner retrieves nothing. The many relevant documents that
+    were read elsewhere would otherwise decide its effect there."""
+    basis = sparse.vstack([term.basis, sparse.csr_array((1, term.basis.shape[1]))], format="csr")
+    codes = np.where(sample.known | sample.retrieved[0], term.basis.shape[0], term.codes)
+    return Term(codes, basis, _AMONG_MISSES * term.sd, pooled=True)
 
 
 def _blind_spots(sample: Sample, terms: Sequence[Term], expected: np.ndarray) -> list[Term]:
