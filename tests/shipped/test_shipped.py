@@ -13,18 +13,25 @@ from docsieve.reports.tables import overview
 from docsieve.reports.verdict import reading
 from docsieve.shipped.studies import COMPARISONS, FOLDERS
 from docsieve.store.cells import unpack
-from docsieve.store.schema import FORMAT_VERSION
+from docsieve.store.study import Study
 
 BERT = "Active BERT (all-MiniLM-L6-v2, reduced)"
 
 
-def test_they_are_small_finished_and_need_no_migration():
+def schema(file):
+    with closing(sqlite3.connect(file)) as connection:
+        tables = connection.execute("SELECT name, sql FROM sqlite_master ORDER BY name").fetchall()
+        return connection.execute("PRAGMA user_version").fetchone(), tables
+
+
+def test_they_are_small_finished_and_need_no_migration(tmp_path):
     files = [file for folder in FOLDERS.values() for file in folder.iterdir()]
     assert sum(file.stat().st_size for file in files) < 5e6
     for file in files:
-        with closing(sqlite3.connect(file)) as connection:
-            assert connection.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
+        stored = file.read_bytes()
+        assert schema(file) == schema(Study(tmp_path, create=True).file)
         assert "Unfinished" not in " ".join(ds.shipped.load(file.parent.name).notes())
+        assert file.read_bytes() == stored
 
 
 @pytest.mark.parametrize("name", ds.shipped.names())
