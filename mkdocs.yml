@@ -61,8 +61,6 @@ plugins:
             extensions: [docs/hooks/public_names.py]
             docstring_style: numpy
             docstring_section_style: list
-            docstring_options:
-              warnings: false
             members_order: source
             merge_init_into_class: true
             separate_signature: true
@@ -74,6 +72,7 @@ plugins:
               # What one part of docsieve asks of another, and is no promise to users.
               - "!^(adopt|check|features_of|identity|vectors|forget|state|restored|read)$"
               - "!^(instructions|embedded|screener|note_misfit|prepare_(from|pool|shortlist))$"
+              - "!^(as_fitted|decide_by|edition|forecast|listing|counted|check_choice)$"
 
 nav:
   - Home: index.md

@@ -7,10 +7,16 @@ from docsieve.messages import Message, Syntax, fill, harmless, worded
 
 
 class DocsieveError(Exception):
-    """The base of every error that docsieve raises on purpose.
+    """The base of every error that docsieve raises on purpose. Its ``message`` holds the whole.
 
-    Programs go by ``kind``, which is the class's name unless a narrower one is given, and by the
-    facts in ``fields``. ``remedy`` says what to do, and ``message`` holds the whole.
+    Parameters
+    ----------
+    cause, remedy
+        What is wrong, and what to do.
+    kind
+        What programs go by. It is the class's name unless a narrower one is given.
+    **fields
+        The facts, kept in ``fields``.
     """
 
     def __init__(self, cause: str = "", remedy: str = "", kind: str = "", **fields: Any) -> None:
@@ -32,7 +38,15 @@ class InputError(DocsieveError, ValueError):
 
 
 class QueryError(InputError):
-    """A keyword query is malformed. ``position`` counts characters from 1."""
+    """A keyword query is malformed.
+
+    Parameters
+    ----------
+    message, remedy
+        What is wrong, and what to do.
+    position
+        Where, counting characters from 1.
+    """
 
     def __init__(self, message: str, position: int = 1, remedy: str = "") -> None:
         super().__init__(message, remedy, position=position)

@@ -41,7 +41,7 @@ class ByColumn(dict[Any, Any]):
 class Corpus:
     """Documents with ids, optional labels and metadata.
 
-    Make one with `Corpus.from_pandas`, `read_corpus` or `datasets.load`.
+    Get one from `Corpus.from_pandas`, `read_corpus` or `datasets.load`.
 
     Examples
     --------
@@ -69,12 +69,24 @@ class Corpus:
 
         Parameters
         ----------
-        text : the column of texts, or several to join; by default the one that plainly is the
-            text. A missing text becomes an empty one.
-        id : the column of unique ids; by default ``doc_id`` if there is one, else 1, 2, 3, ...
-        label : the column of labels. A missing label stays missing.
-        positive : the label value that means relevant, unless labels are 1/0, yes/no or the like.
-        name : what to call the corpus in messages and results.
+        frame
+            A row for each document. Its other columns become the metadata.
+        text
+            The column of texts, or several to join; by default the one that plainly is the text. A
+            missing text becomes an empty one.
+        id
+            The column of unique ids; by default ``doc_id`` if there is one, else 1, 2, 3, ...
+        label
+            The column of labels. A missing label stays missing.
+        positive
+            The label value that means relevant, unless labels are 1/0, yes/no or the like.
+        name
+            What to call the corpus in messages and results.
+
+        Returns
+        -------
+        Corpus
+            The documents, in the rows' order.
         """
         if not isinstance(frame, pd.DataFrame):
             raise InputError(
@@ -93,7 +105,13 @@ class Corpus:
         return f"<Corpus {self.name}: {self.describe()}>"
 
     def describe(self) -> str:
-        """Count documents, empty texts, texts that repeat an earlier one, and labels."""
+        """Count documents, empty texts, texts that repeat an earlier one, and labels.
+
+        Returns
+        -------
+        str
+            The counts in one line.
+        """
         texts, labels = self._frame["text"].str.strip(), self._frame["label"]
         parts = [
             counted(len(self), "document"),
@@ -121,11 +139,23 @@ class Corpus:
         return self._frame["label"].copy()
 
     def labelled(self) -> Self:
-        """The documents that have a label."""
+        """Leave out the documents without a label.
+
+        Returns
+        -------
+        Corpus
+            A new corpus, in the same order.
+        """
         return type(self)(self._frame[self._frame["label"].notna()], self.name)
 
     def fingerprint(self) -> str:
-        """A SHA-256 digest of ids, texts and labels, in order."""
+        """What tells this corpus from any other.
+
+        Returns
+        -------
+        str
+            A SHA-256 digest of ids, texts and labels, in order.
+        """
         digest = hashlib.sha256()
         labels = self._frame["label"].astype("Int8").fillna(-1).tolist()
         for document in zip(self.ids, self.texts, labels, strict=True):
@@ -133,7 +163,13 @@ class Corpus:
         return digest.hexdigest()
 
     def to_pandas(self) -> pd.DataFrame:
-        """A copy with ``doc_id``, ``text``, ``label`` and then the metadata."""
+        """The documents as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A copy with ``doc_id``, ``text``, ``label`` and then the metadata.
+        """
         return self._frame.copy()
 
 

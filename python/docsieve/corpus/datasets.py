@@ -220,7 +220,18 @@ _DATASETS = {
 
 
 def names() -> list[str]:
-    """The names that `load` accepts."""
+    """The data sets on offer.
+
+    Returns
+    -------
+    list of str
+        The names that `load` accepts.
+
+    Examples
+    --------
+    >>> "reuters" in names()
+    True
+    """
     return list(_DATASETS)
 
 
@@ -229,9 +240,16 @@ def load(name: str, topic: str | None = None) -> Corpus:
 
     Parameters
     ----------
-    name : ``reuters``, ``sbic``, ``manifestos``, ``germeval``, the movie and customer reviews
-        ``mr`` and ``cr``, or the generated ``synthetic``.
-    topic : which of the data set's categories is relevant, such as ``grain`` for Reuters.
+    name
+        ``reuters``, ``sbic``, ``manifestos``, ``germeval``, the movie and customer reviews ``mr``
+        and ``cr``, or the generated ``synthetic``.
+    topic
+        Which of the data set's categories is relevant, such as ``grain`` for Reuters.
+
+    Returns
+    -------
+    Corpus
+        Its documents, labelled for that topic.
 
     Examples
     --------
@@ -279,12 +297,44 @@ def readings(name: str) -> pd.DataFrame:
 
 
 def keywords(name: str) -> list[str]:
-    """Three keywords that a researcher might start with, for the data set's default topic."""
+    """Keywords that a researcher might start with, for a data set's default topic.
+
+    Parameters
+    ----------
+    name
+        As in `load`.
+
+    Returns
+    -------
+    list of str
+        Three keywords.
+
+    Examples
+    --------
+    >>> keywords("synthetic")
+    ['flood', 'flooding', 'levee']
+    """
     return list(_dataset(name).keywords)
 
 
 def description(name: str) -> str:
-    """One sentence on the data set's default topic."""
+    """What is relevant to a data set's default topic.
+
+    Parameters
+    ----------
+    name
+        As in `load`.
+
+    Returns
+    -------
+    str
+        One sentence.
+
+    Examples
+    --------
+    >>> description("synthetic")
+    'Reports about rivers flooding.'
+    """
     return _dataset(name).description
 
 

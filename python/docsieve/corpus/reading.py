@@ -73,10 +73,25 @@ def read_corpus(
 
     Parameters
     ----------
-    path : a file, archive, folder or glob, or a list of them. ``docs/input.md`` has the formats.
-    text, id, label, positive : as in `Corpus.from_pandas`.
-    encoding : overrules the usual reading of text as UTF-8, UTF-16 or Windows-1252.
-    sheet : a workbook's sheet, by name or by number from 1.
+    path
+        A file, archive, folder or glob, or a list of them. ``docs/input.md`` has the formats.
+    text, id, label, positive
+        As in `Corpus.from_pandas`.
+    encoding
+        Overrules the usual reading of text as UTF-8, UTF-16 or Windows-1252.
+    sheet
+        A workbook's sheet, by name or by number from 1.
+
+    Returns
+    -------
+    Corpus
+        The documents of all the files, with their other columns as metadata.
+
+    Examples
+    --------
+    >>> _ = Path("news.csv").write_text("id,body\\na,Oil rose.\\nb,Wheat fell.")
+    >>> len(read_corpus("news.csv", text="body", id="id"))
+    2
     """
     columns = [name for name in (*as_names(text), id, label) if name]
     table = read_table(path, columns, encoding, sheet=sheet)

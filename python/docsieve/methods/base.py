@@ -79,12 +79,33 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
 
     @classmethod
     def parameters(cls) -> Mapping[str, inspect.Parameter]:
-        """The settings that it takes."""
+        """The settings that it takes.
+
+        Returns
+        -------
+        Mapping
+            Those of its constructor, by name.
+        """
         return inspect.signature(cls).parameters
 
     @classmethod
     def variant(cls, name: str, options: Mapping[str, Any], language: str = "en") -> Self:
-        """The method that a name stands for, with these settings, for texts in this language."""
+        """Make the method that a name stands for.
+
+        Parameters
+        ----------
+        name
+            Its ``name``, or one of its ``variants``.
+        options
+            The arguments of its constructor.
+        language
+            That of the texts.
+
+        Returns
+        -------
+        Retriever
+            Not yet fitted.
+        """
         for key, parameter in cls.parameters().items():
             if parameter.default is parameter.empty and options.get(key) is None:
                 cause = f"There are no {key} for the method {name}."
@@ -93,13 +114,37 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
 
     @classmethod
     def look(cls, variant: str, way: str) -> tuple[str, str, str]:
-        """A variant's title, summary and colour, when it learns in this way."""
+        """How a variant is shown in tables and figures.
+
+        Parameters
+        ----------
+        variant
+            Its name.
+        way
+            How it gets its labels: ``active`` or ``passive``.
+
+        Returns
+        -------
+        tuple
+            Its title, summary and colour.
+        """
         passive = way == "passive" and cls.passive_colour
         return cls.title, cls.summary, passive or cls.colour
 
     @classmethod
     def phrase(cls, about: Mapping[str, Any]) -> str:
-        """The words that follow "using" in a methods paragraph."""
+        """Describe a fitted method for a methods paragraph.
+
+        Parameters
+        ----------
+        about
+            As from `about`.
+
+        Returns
+        -------
+        str
+            The words that follow "using".
+        """
         return f"{cls.title}, {trained_on(about)}" if cls.learns else cls.title
 
     def _fit(self, texts: list[str], relevant: np.ndarray | None) -> None:
@@ -109,7 +154,20 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
     def _decide(self, texts: list[str]) -> np.ndarray: ...
 
     def fit(self, X: Documents, y: ArrayLike | None = None) -> Self:
-        """Fit to texts and, where the method uses them, to their labels."""
+        """Fit to texts and, where the method uses them, to their labels.
+
+        Parameters
+        ----------
+        X
+            Texts, or a `Corpus`.
+        y
+            For each, True or False, or 1 or 0.
+
+        Returns
+        -------
+        Retriever
+            Itself.
+        """
         texts = as_texts(X)
         relevant, classes = None, np.array([False, True])
         if y is not None:
@@ -127,7 +185,18 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def fit_labelled(self, corpus: Corpus) -> Self:
-        """Fit to a corpus by its own labels, of which some may be missing."""
+        """Fit to a corpus by its own labels.
+
+        Parameters
+        ----------
+        corpus
+            Some of its labels may be missing.
+
+        Returns
+        -------
+        Retriever
+            Itself.
+        """
         if not self.learns:
             return self.fit(corpus)
         labelled = corpus.labelled()
@@ -136,27 +205,84 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
         return self.fit(labelled, relevant)
 
     def decision_function(self, X: Documents) -> np.ndarray:
-        """A score for each text, above zero where it is retrieved."""
+        """Score texts.
+
+        Parameters
+        ----------
+        X
+            Texts, or a `Corpus`.
+
+        Returns
+        -------
+        numpy.ndarray
+            A margin for each, above zero where it is retrieved.
+        """
         check_is_fitted(self)
         texts = as_texts(X)
         return self._decide(texts) if texts else np.zeros(0)
 
     def predict(self, X: Documents) -> np.ndarray:
-        """For each text, whether it is retrieved."""
+        """Decide which texts are retrieved.
+
+        Parameters
+        ----------
+        X
+            Texts, or a `Corpus`.
+
+        Returns
+        -------
+        numpy.ndarray
+            For each, True or False; or 1 or 0 if the labels were.
+        """
         retrieved = self.decision_function(X) > 0
         return retrieved.astype(self.classes_.dtype) if hasattr(self, "classes_") else retrieved
 
     def scores(self, margins: np.ndarray) -> np.ndarray:
-        """The probabilities that these margins stand for, or else the margins."""
+        """Turn margins into probabilities, where the method has those.
+
+        Parameters
+        ----------
+        margins
+            As from `decision_function`.
+
+        Returns
+        -------
+        numpy.ndarray
+            The probabilities, or else the margins.
+        """
         return margins
 
     def judge(self, documents: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Each text's score, as a frozen retrieval has it, and whether it is retrieved."""
+        """Score texts and decide on them at once.
+
+        Parameters
+        ----------
+        documents
+            Texts, or a `Corpus`.
+
+        Returns
+        -------
+        tuple
+            Each text's score, as a frozen retrieval has it, and whether it is retrieved.
+        """
         margins = self.decision_function(documents)
         return self.scores(margins), margins > 0
 
     def run(self, pool: Pool, rows: np.ndarray, relevant: np.ndarray) -> Run:
-        """Retrieve from a project's documents, of which these rows have these labels."""
+        """Retrieve from a project's documents.
+
+        Parameters
+        ----------
+        pool
+            The documents.
+        rows, relevant
+            Those that have a label, and their labels.
+
+        Returns
+        -------
+        Run
+            The fitted method, its scores and decisions, and whether it learnt from the labels.
+        """
         corpus, method = pool.corpus(), self
         if self.learns:  # always afresh, so that it is known which labels it saw
             require_both_classes(relevant)
@@ -166,7 +292,14 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
         return Run(method, *method.judge(corpus), self.learns)
 
     def about(self) -> dict[str, Any]:
-        """What a project records of the fitted method."""
+        """What a project records of the fitted method.
+
+        Returns
+        -------
+        dict
+            Its ``settings``, and any ``query``, ``topics``, ``threshold``, ``cutoff`` or
+            ``encoder``.
+        """
         about: dict[str, Any] = {"settings": {k: str(v) for k, v in self.get_params().items()}}
         for name in ("query", "topics", "threshold", "cutoff", "encoder"):
             if hasattr(self, f"{name}_"):
@@ -197,11 +330,23 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
         """Fail before any long work if a model or package that it needs cannot be had."""
 
     def engine(self) -> str:
-        """What it runs on, for a study's record."""
+        """What it runs on, for a study's record.
+
+        Returns
+        -------
+        str
+            ``words``, or a pretrained model's name.
+        """
         return "words"
 
     def space(self) -> Space:
-        """The settings that a transfer study tunes, each with its range or its choices."""
+        """The settings that a transfer study tunes.
+
+        Returns
+        -------
+        Space
+            Each one's range or choices, by name.
+        """
         return {}
 
     def __sklearn_tags__(self) -> Tags:
@@ -223,7 +368,18 @@ class Learner(Retriever):
     asks_at = 0.0  # the margin at which a label teaches it most
 
     def prepare(self, texts: list[str]) -> Any:
-        """Learn whatever needs no labels, such as the vocabulary, and return the features."""
+        """Learn whatever needs no labels, such as the vocabulary.
+
+        Parameters
+        ----------
+        texts
+            The whole pool.
+
+        Returns
+        -------
+        object
+            Their features, a row for each. By default they are the tf-idf of stems.
+        """
         self.words_: Any = WordFeatures(stem=True, language=getattr(self, "language", "auto"))
         return self.words_.fit_transform(texts)
 
@@ -232,27 +388,75 @@ class Learner(Retriever):
         return self.prepare(texts)
 
     def features(self, texts: list[str]) -> Any:
-        """The features of further texts."""
+        """The features of further texts.
+
+        Parameters
+        ----------
+        texts
+            Any that come after `prepare`.
+
+        Returns
+        -------
+        object
+            As from `prepare`.
+        """
         return self.words_.transform(texts)
 
     @abstractmethod
     def learn(self, features: Any, rows: np.ndarray, relevant: np.ndarray) -> None:
-        """Learn from the labels of these rows, which may be none, or all of one class."""
+        """Learn from labels, which may be none, or all of one class.
+
+        Parameters
+        ----------
+        features
+            As from `prepare`.
+        rows, relevant
+            The rows that have a label, and their labels.
+        """
 
     @abstractmethod
     def margins(self, features: Any) -> np.ndarray:
-        """A score for each document, above zero where it is retrieved."""
+        """Score documents by what was learnt.
+
+        Parameters
+        ----------
+        features
+            As from `prepare` or `features`.
+
+        Returns
+        -------
+        numpy.ndarray
+            A score for each, above zero where it is retrieved.
+        """
 
     def develop(
         self, features: Any, relevant: np.ndarray, development: tuple[Any, np.ndarray]
     ) -> None:
-        """Learn from all these documents. Further features with labels may choose when to stop."""
+        """Learn in a transfer study, where further documents may choose when to stop.
+
+        Parameters
+        ----------
+        features, relevant
+            The training documents' features and labels.
+        development
+            The same two of the development documents.
+        """
         self.learn(features, np.arange(len(relevant)), relevant)
 
     def asker(self, features: Any) -> "tuple[Learner, Any]":
         """The learner that chooses its labels in a comparison, and that learner's features.
 
         If it is another, this one is a final step, which learns once, from all the labels.
+
+        Parameters
+        ----------
+        features
+            As from `prepare`.
+
+        Returns
+        -------
+        tuple
+            By default, itself and these features.
         """
         return self, features
 
@@ -261,15 +465,43 @@ class Learner(Retriever):
         return None
 
     def word_features(self, features: Any) -> Any:
-        """Rows of unit length by which a loop can tell near copies; None to ask about those too."""
+        """What a loop tells near copies by.
+
+        Parameters
+        ----------
+        features
+            As from `prepare`.
+
+        Returns
+        -------
+        object
+            Rows of unit length; or None, to ask about near copies too.
+        """
         return None
 
     def n_bytes(self) -> float:
-        """The size of the weights that it needs to score a text, once it has learnt, if known."""
+        """The size of the weights that it needs to score a text, once it has learnt.
+
+        Returns
+        -------
+        float
+            In bytes; NaN if unknown.
+        """
         return np.nan
 
     def training_share(self, relevant: np.ndarray) -> float:
-        """The relevant share of what the learner trains on, given these labels."""
+        """The relevant share of what the learner trains on.
+
+        Parameters
+        ----------
+        relevant
+            The labels that it is given.
+
+        Returns
+        -------
+        float
+            Their own share, unless it oversamples.
+        """
         return float(relevant.mean())
 
     def run(self, pool: Pool, rows: np.ndarray, relevant: np.ndarray) -> Run:

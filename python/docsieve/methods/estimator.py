@@ -19,9 +19,12 @@ class Estimator(Learner):
 
     Parameters
     ----------
-    estimator : a pipeline that takes texts, or a classifier, which gets the tf-idf of stems.
-    takes_texts : by default, whether it has a step that scikit-learn tags as reading texts.
-    random_state : goes to each of its steps that has none.
+    estimator
+        A pipeline that takes texts, or a classifier, which gets the tf-idf of stems.
+    takes_texts
+        By default, whether it has a step that scikit-learn tags as reading texts.
+    random_state
+        Goes to each of its steps that has none.
 
     Examples
     --------

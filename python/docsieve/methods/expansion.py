@@ -66,19 +66,35 @@ class ExpandedKeywords(Retriever):
 
     Parameters
     ----------
-    keywords : as in `Keywords`. A keyword without a vector is kept, unexpanded.
-    n_neighbours : how many terms join each keyword.
-    source : ``glove`` or ``word2vec``, trained on the texts given to `fit`; or ``encoder``, which
-        embeds their vocabulary with the ``encoder`` model, chosen as in `Hybrid`.
-    vectors : pretrained vectors to use instead: a GloVe, word2vec or fastText file, a gensim-data
-        name, or ``KeyedVectors``.
-    dimensions, window, min_count, glove_epochs : how vectors are trained.
+    keywords
+        As in `Keywords`. A keyword without a vector is kept, unexpanded.
+    n_neighbours
+        How many terms join each keyword.
+    source
+        ``glove`` or ``word2vec``, trained on the texts given to `fit`; or ``encoder``, which embeds
+        their vocabulary with the ``encoder`` model, chosen as in `Hybrid`.
+    vectors
+        Pretrained vectors to use instead: a GloVe, word2vec or fastText file, a gensim-data name,
+        or ``KeyedVectors``.
+    encoder
+        For the source ``encoder``, as in `Hybrid`.
+    dimensions, window, min_count, glove_epochs
+        How vectors are trained.
+    random_state
+        The seed with which vectors are trained.
 
     Attributes
     ----------
-    query_ : the expanded query, as text that `Keywords` accepts.
-    neighbours_ : a data frame of each keyword's neighbours.
-    vectors_ : the ``KeyedVectors`` used; without gensim, a stand-in with ``most_similar``.
+    query_
+        The expanded query, as text that `Keywords` accepts.
+    neighbours_
+        A data frame of each keyword's neighbours.
+    vectors_
+        The ``KeyedVectors`` used; without gensim, a stand-in with ``most_similar``.
+
+    Examples
+    --------
+    >>> ExpandedKeywords(["oil", "crude"]).fit(ds.datasets.load("reuters")).query_  # doctest: +SKIP
     """
 
     name, saved_as = "expansion", "query"

@@ -17,9 +17,10 @@ class Keywords(Retriever):
 
     Parameters
     ----------
-    keywords : a query with AND, OR, NOT, parentheses, "phrases", wildcards and distances, as
-        written for Nexis, Web of Science and the like; or a list, which means OR. Matching ignores
-        case and takes whole tokens. `check_query` shows how a query is understood.
+    keywords
+        A query with AND, OR, NOT, parentheses, "phrases", wildcards and distances, as written for
+        Nexis, Web of Science and the like; or a list, which means OR. Matching ignores case and
+        takes whole tokens. `check_query` shows how a query is understood.
 
     Examples
     --------

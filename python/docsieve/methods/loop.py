@@ -25,9 +25,16 @@ class LearningLoop:
 
     Parameters
     ----------
-    learner : such as `Svm`. It is fitted in place.
-    strategy : ``uncertainty``, ``most-likely`` or ``random``.
-    features : the texts' features, if ``learner.prepare`` has already made them.
+    learner
+        Such as `Svm`. It is fitted in place.
+    texts
+        The pool.
+    strategy
+        ``uncertainty``, ``most-likely`` or ``random``.
+    seed
+        Decides the random batches, and ties.
+    features
+        The texts' features, if ``learner.prepare`` has already made them.
 
     Examples
     --------
@@ -69,7 +76,15 @@ class LearningLoop:
         return self._features[rows]
 
     def teach(self, rows: ArrayLike, relevant: ArrayLike) -> None:
-        """Add labels. A later label for a row replaces the earlier one."""
+        """Add labels. A later label for a row replaces the earlier one.
+
+        Parameters
+        ----------
+        rows
+            Texts, by their row.
+        relevant
+            For each, True or False.
+        """
         rows, relevant = np.atleast_1d(rows), np.atleast_1d(relevant)
         known = np.isin(rows, self._shuffled).all() and np.isin(relevant, (0, 1)).all()
         if rows.shape != relevant.shape or not known:
@@ -84,7 +99,13 @@ class LearningLoop:
         self.labels, self._margins = {}, None
 
     def margins(self) -> np.ndarray:
-        """Every text's score, after learning from any new labels."""
+        """Learn from any new labels, and score the pool.
+
+        Returns
+        -------
+        numpy.ndarray
+            Every text's score, above zero where it is retrieved.
+        """
         if self._margins is None:
             self._learner.learn(self._features, *self._labelled())
             self._learner.classes_ = np.array([False, True])
@@ -106,11 +127,32 @@ class LearningLoop:
         return STRATEGIES[strategy](self.margins() - self._learner.asks_at)
 
     def scores(self) -> np.ndarray:
-        """Every text's probability of being relevant; its margin, if the learner gives none."""
+        """The margins as probabilities, where the learner gives those.
+
+        Returns
+        -------
+        numpy.ndarray
+            Every text's probability of being relevant, or else its margin.
+        """
         return self.learner.scores(self.margins())
 
     def next_batch(self, n: int, strategy: str | None = None, skip: ArrayLike = ()) -> np.ndarray:
-        """The rows to label next, but for ``skip``; fewer once the pool runs out."""
+        """Choose what to label next.
+
+        Parameters
+        ----------
+        n
+            The most to give.
+        strategy
+            For this batch, in place of the loop's own.
+        skip
+            Rows not to ask about.
+
+        Returns
+        -------
+        numpy.ndarray
+            The rows; fewer than ``n`` once the pool runs out.
+        """
         strategy = strategy or self.strategy
         check_choice("strategy", strategy, STRATEGIES)
         if n < 1:

@@ -19,14 +19,21 @@ class NaiveBayes(ProbabilisticLearner):
 
     Parameters
     ----------
-    alpha : the count added to every stem in each class.
-    fit_prior : whether the classes' shares of the labels are their prior, rather than a half each.
-    oversample : multiply the relevant training documents by this, drawing with replacement.
-    language : as in `build_dfm`.
+    alpha
+        The count added to every stem in each class.
+    fit_prior
+        Whether the classes' shares of the labels are their prior, rather than a half each.
+    oversample
+        Multiply the relevant training documents by this, drawing with replacement.
+    language
+        As in `build_dfm`.
+    random_state
+        The seed of the oversampling.
 
     Attributes
     ----------
-    coef_, intercept_ : the log odds that each use of a stem adds, and those of the prior.
+    coef_, intercept_
+        The log odds that each use of a stem adds, and those of the prior.
 
     Examples
     --------

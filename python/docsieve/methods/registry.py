@@ -71,6 +71,16 @@ def variants() -> "dict[str, type[Retriever]]":
 def register(cls: "type[Retriever]") -> "type[Retriever]":
     """Make your own `Learner` or `Retriever` known by its ``name``, until Python ends.
 
+    Parameters
+    ----------
+    cls
+        The subclass.
+
+    Returns
+    -------
+    type
+        That class, so that this can decorate it.
+
     Examples
     --------
     >>> import docsieve as ds

@@ -24,16 +24,26 @@ class Svm(Learner):
 
     Parameters
     ----------
-    C : the cost of a margin violation, or several, of which a stratified five-fold search on the
+    C
+        The cost of a margin violation, or several, of which a stratified five-fold search on the
         training labels takes the one with the best F1 (the largest, in a tie).
-    loss : ``squared_hinge`` or ``hinge``.
-    tolerance : how near the solver comes to the optimum.
-    oversample : multiply the relevant training documents by this, drawing with replacement.
-    language : as in `build_dfm`; ``dfm_engine`` is its ``engine``.
+    loss
+        ``squared_hinge`` or ``hinge``.
+    tolerance
+        How near the solver comes to the optimum.
+    oversample
+        Multiply the relevant training documents by this, drawing with replacement.
+    language
+        As in `build_dfm`.
+    dfm_engine
+        The ``engine`` of `build_dfm`.
+    random_state
+        The seed of the search, the oversampling and the solver.
 
     Attributes
     ----------
-    C_, coef_, intercept_ : the chosen cost and the hyperplane.
+    C_, coef_, intercept_
+        The chosen cost and the hyperplane.
 
     Examples
     --------

@@ -46,20 +46,22 @@ if TYPE_CHECKING:
 class Project:
     """A corpus with its subjects, labels, frozen retrievals and audits, all kept in one folder.
 
-    Get one from `Project.create` or `Project.open`. Every change is stored before its call
-    returns, and several processes may work on a project at once. With several subjects, tables
-    start with a column ``subject``, and ``project["oil"]`` is the project for that subject alone.
+    Get one from `Project.create` or `Project.open`. Every change is stored before its call returns,
+    and several processes may work on a project at once. With several subjects, tables start with a
+    column ``subject``, and ``project["oil"]`` is the project for that subject alone.
+
+    Each method's example starts from the ``project`` made here, whose coder is simulated.
 
     Examples
     --------
-    >>> import docsieve as ds, tempfile
-    >>> subjects = {"floods": "flood*", "votes": "election"}
-    >>> news = ds.datasets.load("synthetic")
-    >>> project = ds.Project.create(tempfile.mkdtemp(), news, subjects=subjects, encoder="none")
-    >>> project.add_labels({"1": ["floods"], "2": []})
-    4
-    >>> project["floods"].labels()["label"].tolist()
-    [True, False]
+    >>> import docsieve as ds, pandas as pd
+    >>> news = ds.datasets.load("synthetic").to_pandas().head(600)
+    >>> truth = news.set_index("doc_id")["label"]
+    >>> corpus = ds.Corpus.from_pandas(news.drop(columns="label"))
+    >>> project = ds.Project.create("floods", corpus, "flood*", encoder="none")
+    >>> project.add_labels(truth.head(100), coder="ab")
+    100
+    >>> retrieved = project.retrieve()
     """
 
     __iter__ = None  # or Python would take it for a sequence
@@ -94,13 +96,37 @@ class Project:
 
         Parameters
         ----------
-        keywords, description, examples, encoder, passages, omega, language : as in `Hybrid`.
-        subjects : in place of one set of keywords, those of each subject by its name; or for each
-            a dict of the arguments of `add_subject`.
-        instructions : shown to coders, and in the report.
-        strategy : how batches are chosen, as in `LearningLoop`.
-        overlap : the share of documents that a second coder labels too.
-        import_labels, answered_by : give the corpus's own labels to `add_labels`.
+        folder
+            A new or empty folder, in which it is kept.
+        corpus
+            The documents.
+        keywords, description, examples, encoder, passages, omega, language
+            As in `Hybrid`.
+        subjects
+            In place of one set of keywords, those of each subject by its name; or for each a dict
+            of the arguments of `add_subject`.
+        instructions
+            Shown to coders, and in the report.
+        strategy
+            How batches are chosen, as in `LearningLoop`.
+        overlap
+            The share of documents that a second coder labels too.
+        seed
+            Decides the batches, the overlap and the learner's random choices.
+        import_labels, answered_by
+            Give the corpus's own labels to `add_labels`.
+
+        Returns
+        -------
+        Project
+            The new project.
+
+        Examples
+        --------
+        >>> news = ds.datasets.load("synthetic")
+        >>> subjects = {"floods": "flood*", "votes": "election"}
+        >>> ds.Project.create("news", news, subjects=subjects, encoder="none").subjects()
+        ['floods', 'votes']
         """
         check_corpus(corpus)
         check_source(answered_by)
@@ -124,7 +150,23 @@ class Project:
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
-        """Open a project's folder; or a file made by `archive`, which can only be read."""
+        """Open a stored project.
+
+        Parameters
+        ----------
+        folder
+            Its folder; or a file made by `archive`, which can only be read.
+
+        Returns
+        -------
+        Project
+            The project as it was left.
+
+        Examples
+        --------
+        >>> len(ds.Project.open(project.folder))
+        600
+        """
         clear_abandoned()
         return cls(ProjectStore(Study(folder)))
 
@@ -143,7 +185,18 @@ class Project:
         return view
 
     def subjects(self) -> list[str]:
-        """The subjects' names. One that was given no name is called ``main``."""
+        """The subjects' names.
+
+        Returns
+        -------
+        list of str
+            In the order added. One that was given no name is called ``main``.
+
+        Examples
+        --------
+        >>> project.subjects()
+        ['main']
+        """
         return list(self._subjects().names.values())
 
     def add_subject(
@@ -151,7 +204,20 @@ class Project:
     ) -> None:
         """Add a subject. Documents read before are unanswered for it, and may be asked again.
 
-        It takes ``description``, ``examples``, ``instructions`` and ``omega``, as `create` does.
+        Parameters
+        ----------
+        name
+            Heads its column in sheets, and picks it in ``project[name]``.
+        keywords
+            A query or a list, as in `Keywords`.
+        **settings
+            ``description``, ``examples``, ``instructions`` and ``omega``, as in `create`.
+
+        Examples
+        --------
+        >>> project.add_subject("votes", "election OR vote")
+        >>> project.subjects()
+        ['main', 'votes']
         """
         self._workspace.add_subject(name, {"keywords": keywords, **settings})
 
@@ -181,28 +247,47 @@ class Project:
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
-        >>> project.add_question("price", ["down", "flat", "up"], ordered=True)
-        >>> project.add_labels(pd.DataFrame({"doc_id": [1], "label": [True], "price": ["Up"]}))
+        >>> project.add_question("level", ["falls", "stays", "rises"], ordered=True)
+        >>> project.add_labels(pd.DataFrame({"doc_id": [101], "label": True, "level": "Rises"}))
         1
-        >>> project.labels()["price"].tolist()
-        ['up']
+        >>> project.labels()["level"].dropna().tolist()
+        ['rises']
         """
         given = {"answers": answers, "ordered": ordered, "description": description}
         self._workspace.add_question(self._subjects().only(), name, given)
 
     def describe(self) -> str:
-        """Count documents and labels in one line."""
+        """Count documents and labels.
+
+        Returns
+        -------
+        str
+            The `counts` in one line.
+
+        Examples
+        --------
+        >>> project.describe()
+        '600 documents; 100 labelled, of which 3 relevant and 0 unsure or disputed'
+        """
         return (
             "{n_documents:,} documents; {n_labelled:,} labelled, of which {n_relevant:,} relevant "
             "and {n_open:,} unsure or disputed"
         ).format(**self.counts())
 
     def counts(self) -> dict[str, int]:
-        """``n_documents``; ``n_labelled``, of which ``n_relevant`` and ``n_open`` (unsure or
-        disputed) for any subject; and the latest audit's ``n_drawn`` and ``n_unanswered``."""
+        """Count documents, labels and the latest audit's work.
+
+        Returns
+        -------
+        dict
+            ``n_documents``; ``n_labelled``, of which ``n_relevant`` and ``n_open`` (unsure or
+            disputed) for any subject; and the audit's ``n_drawn`` and ``n_unanswered``.
+
+        Examples
+        --------
+        >>> project.counts()["n_labelled"]
+        100
+        """
         subjects, audit = self._subjects(), {"n_drawn": 0, "n_unanswered": 0}
         audit = self.audit().counts() if audit_numbers(subjects) else audit
         return {"n_documents": len(self)} | Coding(subjects).counts() | audit
@@ -222,15 +307,24 @@ class Project:
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.datasets.load("synthetic")
-        >>> ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none").next_step().kind
+        >>> project.next_step().kind
         'next_batch'
         """
         return next_step(self._subjects(), recall_target)
 
     def settings(self) -> dict[str, Any]:
-        """The arguments of `create`, as given or as revised."""
+        """The settings, as given or as revised.
+
+        Returns
+        -------
+        dict
+            The arguments of `create`, by name.
+
+        Examples
+        --------
+        >>> project.settings()["keywords"]
+        'flood*'
+        """
         return settings_of(self._subjects())
 
     def revise(
@@ -245,31 +339,76 @@ class Project:
         new_meaning: bool | None = None,
         passages: bool | str | None = None,
     ) -> None:
-        """Change these settings, or the subject's ``name``. Labels and frozen retrievals stay.
+        """Change the settings that are given. Labels and frozen retrievals stay.
 
         Parameters
         ----------
-        description, instructions, examples : the `codebook`. A change starts a new version of it.
-        new_meaning : whether this call's change alters what counts as relevant. Given alone, it
-            answers the open question, or else corrects the last answer.
-            If so, `review` offers the labels most likely affected, and earlier audits are marked.
+        keywords, encoder, passages
+            As in `create`.
+        description, instructions, examples
+            The `codebook`. A change starts a new version of it.
+        name
+            The subject's new name.
+        new_meaning
+            Whether this call's change alters what counts as relevant. Given alone, it answers the
+            open question, or else corrects the last answer. If so, `review` offers the labels most
+            likely affected, and earlier audits are marked.
+
+        Examples
+        --------
+        >>> project.revise("flood* OR levee")
+        >>> project.revise(instructions="Storm surges count.", new_meaning=False)
         """
         codebook = {"description": description, "instructions": instructions, "examples": examples}
         others = {"keywords": keywords, "encoder": encoder, "passages": passages, "name": name}
         self._workspace.revise(self._subjects(), codebook | others | {"new_meaning": new_meaning})
 
     def codebook(self) -> pd.DataFrame:
-        """Each ``version`` of the codebook, oldest first: its ``time``, the definition
-        (``description``), the rules (``instructions``), ``examples`` on a line each, whether it
-        brought a ``new_meaning``, and the ``n_labels`` given under it."""
+        """The codebook's history.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each ``version``, oldest first: its ``time``, the definition (``description``), the
+            rules (``instructions``), ``examples`` on a line each, its ``questions`` if there are
+            any, whether it brought a ``new_meaning``, and the ``n_labels`` given under it.
+
+        Examples
+        --------
+        >>> project.codebook()[["version", "n_labels"]]
+           version  n_labels
+        0        1       100
+        """
         return self._subjects().stacked(Subject.codebook_history)
 
     def documents(self) -> pd.DataFrame:
-        """``doc_id``, ``text`` and the metadata."""
+        """All the documents.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id``, ``text`` and the metadata.
+
+        Examples
+        --------
+        >>> project.documents().columns.tolist()
+        ['doc_id', 'text', 'topics', 'outlet', 'year']
+        """
         return self._subjects().first.documents.table()
 
     def metadata(self) -> pd.DataFrame:
-        """``doc_id`` and the metadata, which leaves the texts on disk."""
+        """The documents without their texts, which stay on disk.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and the metadata.
+
+        Examples
+        --------
+        >>> project.metadata().columns.tolist()
+        ['doc_id', 'topics', 'outlet', 'year']
+        """
         return self._store.metadata()
 
     def set_metadata(self, frame: pd.DataFrame | str | Path, *, id: str = "doc_id") -> None:
@@ -277,29 +416,52 @@ class Project:
 
         Parameters
         ----------
-        frame : a data frame or a file, with a row for some or all documents. Its cells replace
-            theirs, empty ones too. An unknown or repeated id refuses them all.
-        id : its column of ids.
+        frame
+            A data frame or a file, with a row for some or all documents. Its cells replace theirs,
+            empty ones too. An unknown or repeated id refuses them all.
+        id
+            Its column of ids.
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
-        >>> project.set_metadata(pd.DataFrame({"doc_id": [2, 1], "desk": ["farm", "energy"]}))
-        >>> project.metadata()["desk"].tolist()
-        ['energy', 'farm']
+        >>> project.set_metadata(pd.DataFrame({"doc_id": [2, 1], "desk": ["farm", "city"]}))
+        >>> project.metadata()["desk"].head(2).tolist()
+        ['city', 'farm']
         """
         set_metadata(self._subjects().first.documents, frame, id)
 
     def embed(self, *, scheduler: str | None = None) -> None:
-        """Make the learner's sentence vectors, here or on a Dask cluster. It can be resumed."""
+        """Make the learner's sentence vectors now, and not when first needed. It can be resumed.
+
+        Parameters
+        ----------
+        scheduler
+            The address of a Dask scheduler, whose workers then do the work.
+
+        Examples
+        --------
+        >>> project.revise(encoder="auto")  # doctest: +SKIP
+        >>> project.embed()  # doctest: +SKIP
+        """
         subject = self._subjects().first
         with on_cluster(scheduler):
             subject.documents.features.embed(subject.settings.encoder)
 
     def add_documents(self, corpus: Corpus) -> None:
-        """Add documents with new ids. The next `draw_audit` extends the latest audit to them."""
+        """Add documents. The next `draw_audit` extends the latest audit to them.
+
+        Parameters
+        ----------
+        corpus
+            The documents, whose ids must be new.
+
+        Examples
+        --------
+        >>> later = pd.DataFrame({"doc_id": ["a"], "text": ["The levee broke."]})
+        >>> project.add_documents(ds.Corpus.from_pandas(later))
+        >>> len(project)
+        601
+        """
         check_corpus(corpus)
         self._store.add_documents(corpus)
 
@@ -308,16 +470,51 @@ class Project:
     def next_batch(
         self, n: int = 25, *, coder: str = "", strategy: str | None = None, wait: bool = True
     ) -> pd.DataFrame:
-        """The documents to label next: ``doc_id`` and ``text``.
+        """The documents to label next: second opinions that are due, then the learner's choice.
 
-        A named coder's batch is kept from other coders until that coder asks for another.
-        The first batch comes from words. Later ones wait for the sentence vectors that they need;
-        without ``wait``, they too go by words alone until `embed` has finished somewhere.
+        Parameters
+        ----------
+        n
+            The most to give.
+        coder
+            Who reads. The batch is kept from other coders until this one asks for another.
+        strategy
+            As in `LearningLoop`; by default the project's.
+        wait
+            The first batch comes from words. Later ones wait for the sentence vectors that they
+            need; without ``wait``, they too go by words alone until `embed` has finished somewhere.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``.
+
+        Examples
+        --------
+        >>> project.next_batch(10, coder="ab").shape
+        (10, 2)
         """
         return Queue(self._subjects(), coder).for_training(n, strategy, wait)
 
     def desk(self, task: str = "train", coder: str = "") -> "Desk":
-        """A desk that shows this coder one document at a time, as the app's pages do."""
+        """A desk that shows a coder one document at a time, as the app's pages do.
+
+        Parameters
+        ----------
+        task
+            ``train``, ``audit`` or ``review``.
+        coder
+            Who reads.
+
+        Returns
+        -------
+        Desk
+            It holds the present document, and stores each answer.
+
+        Examples
+        --------
+        >>> desk = project.desk(coder="ab")
+        """
         from docsieve.project.labelling.desk import Desk, ReviewDesk  # slow to import
 
         if task == "review":
@@ -329,10 +526,23 @@ class Project:
 
         Parameters
         ----------
-        batch : as from `next_batch`, `audit_batch`, `Audit.reread_batch` or `practice_batch`.
-        path : a new file. XLSX and CSV are sheets. HTML is a packet, which opens in any browser,
+        batch
+            As from `next_batch`, `audit_batch`, `Audit.reread_batch` or `practice_batch`.
+        path
+            A new file. XLSX and CSV are sheets. HTML is a packet, which opens in any browser,
             offline, and saves a small file of answers. It hides a gold document among every 20.
-        coder : whose it is; by default, whoever asked for the batch. A packet needs a name.
+        coder
+            Whose it is; by default, whoever asked for the batch. A packet needs a name.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+
+        Examples
+        --------
+        >>> project.write_sheet(project.next_batch(coder="cd"), "cd.xlsx").name
+        'cd.xlsx'
         """
         if sheets.is_packet(path):
             from docsieve.project.labelling.packets import write_packet  # slow to import
@@ -355,23 +565,38 @@ class Project:
         label: str = "label",
         answered_by: str | None = None,
     ) -> int:
-        """Store labels and return their number. A row that cannot be read refuses them all.
+        """Store labels. A row that cannot be read refuses them all.
 
         Parameters
         ----------
-        labels : True, False or ``"unsure"`` by id; or a labelled `Corpus`; or a data frame or a
-            file with the ``id`` and ``label`` columns, and perhaps ``note`` and ``coder``. Rows
-            with an empty label are passed over. Its ``key``, id and text must name the same
-            document. A coder's later label replaces the earlier, with a note; a sheet that may be
-            another person's is refused. A file from `export_labels` adds what the project lacks.
-            For several subjects: by id, a list of those that apply, or answers by name; or a table
-            with a column for each subject, or with the columns ``subject`` and ``label``.
-            A question's answers go in a column of its name, beside a relevant label; for a
-            document that is labelled relevant already, they need none. The file that a packet
-            saves adds what is new in it. A named coder's answers to gold documents are practice.
-        coder, note : for the rows that have none of their own.
-        answered_by : ``people``, to vouch for labels that come in bulk. A ``model``'s answers are
-            refused: they go to `add_predictions`.
+        labels
+            True, False or ``"unsure"`` by id; or a labelled `Corpus`; or a data frame or a file
+            with the ``id`` and ``label`` columns, and perhaps ``note`` and ``coder``. Rows with an
+            empty label are passed over. Its ``key``, id and text must name the same document. A
+            coder's later label replaces the earlier, with a note; a sheet that may be another
+            person's is refused. A file from `export_labels` adds what the project lacks. For
+            several subjects: by id, a list of those that apply, or answers by name; or a table with
+            a column for each subject, or with the columns ``subject`` and ``label``. A question's
+            answers go in a column of its name, beside a relevant label; for a document that is
+            labelled relevant already, they need none. The file that a packet saves adds what is new
+            in it. A named coder's answers to gold documents are practice.
+        coder, note
+            For the rows that have none of their own.
+        id, label
+            A table's columns of ids and of labels.
+        answered_by
+            ``people``, to vouch for labels that come in bulk. A ``model``'s answers are refused:
+            they go to `add_predictions`.
+
+        Returns
+        -------
+        int
+            The number stored.
+
+        Examples
+        --------
+        >>> project.add_labels({"101": True, "102": "unsure"}, coder="ab")
+        2
         """
         return Coding(self._subjects()).add("label", labels, coder, note, id, label, answered_by)
 
@@ -385,7 +610,23 @@ class Project:
         label: str = "label",
         answered_by: str | None = None,
     ) -> int:
-        """Store final labels, which overrule the coders' own and leave `agreement` as it was."""
+        """Store final labels, which overrule the coders' own and leave `agreement` as it was.
+
+        Parameters
+        ----------
+        labels, coder, note, id, label, answered_by
+            As in `add_labels`.
+
+        Returns
+        -------
+        int
+            The number stored.
+
+        Examples
+        --------
+        >>> project.settle({"1": True}, coder="cd", note="Agreed at the meeting.")
+        1
+        """
         return Coding(self._subjects()).add("settle", labels, coder, note, id, label, answered_by)
 
     def correct(
@@ -398,9 +639,24 @@ class Project:
         label: str = "label",
         answered_by: str | None = None,
     ) -> int:
-        """Store final labels for documents from `browse` or `review`, and return their number.
+        """Store final labels for documents from `browse` or `review`.
 
         They teach the learner, and never count as a random sample. Audit documents are refused.
+
+        Parameters
+        ----------
+        labels, coder, note, id, label, answered_by
+            As in `add_labels`.
+
+        Returns
+        -------
+        int
+            The number stored.
+
+        Examples
+        --------
+        >>> project.correct({"1": True}, coder="ab")
+        1
         """
         return Coding(self._subjects()).correct(labels, coder, note, id, label, answered_by)
 
@@ -411,32 +667,85 @@ class Project:
 
         Parameters
         ----------
-        reason : only those for this reason. In order, they are ``codebook`` (given before its
-            meaning changed, the nearest to the change first), ``disputed``, ``unsure``, ``note``,
-            and ``doubtful`` (all others, the most doubted first).
+        n
+            The most to give; None for all.
+        reason
+            Only those for this reason. In order, they are ``codebook`` (given before its meaning
+            changed, the nearest to the change first), ``disputed``, ``unsure``, ``note``, and
+            ``doubtful`` (all others, the most doubted first).
+        wait
+            As in `next_batch`.
 
         Returns
         -------
-        ``doc_id``, ``text``, ``reason``, ``label``, ``doubt``, ``labelled_by`` and ``note``. The
-        doubt is the learner's probability of the other answer, had it not seen this label.
+        pandas.DataFrame
+            ``doc_id``, ``text``, ``reason``, ``label``, ``doubt``, ``labelled_by`` and ``note``.
+            The doubt is the learner's probability of the other answer, had it not seen this label.
+
+        Examples
+        --------
+        >>> project.review(3)["reason"].tolist()
+        ['doubtful', 'doubtful', 'doubtful']
         """
         return review(self._subjects(), n, reason, wait)
 
     def undo(self, coder: str = "", *, doc_id: str | None = None) -> list[str]:
-        """Withdraw what this coder last added or settled, and return those ids.
+        """Withdraw what a coder last added or settled.
 
-        ``doc_id`` picks an earlier label instead, if it was given on its own.
+        Parameters
+        ----------
+        coder
+            Whose labels.
+        doc_id
+            Picks an earlier label instead, if it was given on its own.
+
+        Returns
+        -------
+        list of str
+            The ids whose labels were withdrawn.
+
+        Examples
+        --------
+        >>> project.add_labels({"101": True}, coder="ab")
+        1
+        >>> project.undo("ab")
+        ['101']
         """
         return Coding(self._subjects()).undo(coder, doc_id)
 
     def labels(self) -> pd.DataFrame:
-        """The standing labels: ``doc_id``, ``label``, ``coder``, ``note``, ``kind`` (``label`` or
-        ``settle``), the ``audit`` answered, the strategy that it was ``shown_by``, ``time``, the
-        ``rereading`` that it belongs to (or 0), and the version of the ``codebook``."""
+        """The labels that stand, with who gave each and why it was shown.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id``, ``label``, ``coder``, ``note``, ``kind`` (``label`` or ``settle``), the
+            ``audit`` answered, the strategy that it was ``shown_by``, ``time``, the ``rereading``
+            that it belongs to (or 0), the version of the ``codebook``, and each question's answer.
+
+        Examples
+        --------
+        >>> project.labels()[["doc_id", "label", "coder"]].head(2)
+          doc_id  label coder
+        0      1  False    ab
+        1      2  False    ab
+        """
         return Coding(self._subjects()).labels()
 
     def disagreements(self) -> pd.DataFrame:
-        """Unsettled documents that coders differ on: ``doc_id``, ``text``, and who says what."""
+        """The unsettled documents that coders differ on.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id``, ``text``, and who says what.
+
+        Examples
+        --------
+        >>> _ = project.add_labels(~truth.head(1), coder="cd")
+        >>> project.disagreements()["doc_id"].tolist()
+        ['1']
+        """
         return Coding(self._subjects()).disagreements()
 
     def agreement(self, by: str | None = None, *, question: str | None = None) -> Any:
@@ -460,13 +769,9 @@ class Project:
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
-        >>> [project.add_labels({"1": True, "2": False}, coder) for coder in ("ab", "cd")]
-        [2, 2]
-        >>> project.agreement()["documents"]
-        '2 documents that several coders labelled, not chosen at random'
+        >>> _ = project.add_labels(truth.head(100), coder="cd")
+        >>> project.agreement()["alpha"]
+        1.0
         """
         return agreement(self._subjects(), by, question)
 
@@ -478,9 +783,11 @@ class Project:
 
         Parameters
         ----------
-        frame : as in `add_labels`, with a column ``reason`` that coders are shown in practice.
-            The label ``"unsure"`` takes a document out of the gold.
-        id, label : its columns of ids and of labels.
+        frame
+            As in `add_labels`, with a column ``reason`` that coders are shown in practice. The
+            label ``"unsure"`` takes a document out of the gold.
+        id, label
+            Its columns of ids and of labels.
 
         Returns
         -------
@@ -489,13 +796,8 @@ class Project:
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Palm oil fell."]}))
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
-        >>> project.set_gold(pd.DataFrame({"doc_id": [2], "label": False, "reason": "A food."}))
+        >>> project.set_gold(pd.DataFrame({"doc_id": [200], "label": False, "reason": "No flood."}))
         1
-        >>> project.practice_batch(coder="ab")["text"].tolist()
-        ['Palm oil fell.']
         """
         return gold.set_gold(self._subjects(), frame, id, label)
 
@@ -514,7 +816,13 @@ class Project:
         Returns
         -------
         pandas.DataFrame
-            ``doc_id`` and ``text``. `set_gold` has an example.
+            ``doc_id`` and ``text``.
+
+        Examples
+        --------
+        >>> _ = project.set_gold(truth.tail(10))
+        >>> len(project.practice_batch(coder="cd"))
+        5
         """
         return gold.practice_batch(self._subjects(), n, coder)
 
@@ -549,10 +857,7 @@ class Project:
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.datasets.load("synthetic")
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none")
-        >>> project.hand_out(tempfile.mkdtemp(), ["ab", "cd"], 20)["task"].tolist()
+        >>> project.hand_out("packets", ["ab", "cd"], 20)["task"].tolist()
         ['training', 'training']
         """
         from docsieve.project.labelling.rounds import hand_out  # slow to import
@@ -579,26 +884,54 @@ class Project:
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Oil fell."]}))
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
-        >>> project.set_gold({"1": True, "2": True})
-        2
-        >>> _ = project.add_labels({"1": True, "2": False}, "ab")
-        >>> project.coders()[["coder", "n_gold", "gold_sensitivity"]]
-          coder  n_gold  gold_sensitivity
-        0    ab       2               0.5
+        >>> project.coders()[["coder", "n_readings"]]
+          coder  n_readings
+        0    ab         100
         """
         return coders(self._subjects())
 
     def stop_signal(self, recall_target: float = 0.95, *, wait: bool = True) -> StopSignal:
-        """Whether to stop labelling. ``recall_target`` applies to reading most likely first."""
+        """Whether to stop labelling.
+
+        Parameters
+        ----------
+        recall_target
+            The recall to reach, for a project that reads the most likely documents first.
+        wait
+            As in `next_batch`.
+
+        Returns
+        -------
+        StopSignal
+            Whether to ``stop``, a ``message`` that says why, and the figures behind it.
+
+        Examples
+        --------
+        >>> project.stop_signal().stop
+        False
+        """
         return stop_signal(self._subjects(), recall_target, wait)
 
     # Searching
 
     def search(self, keywords: str | Sequence[str] | None = None) -> pd.DataFrame:
-        """The documents that a query matches: ``doc_id`` and ``text``. Nothing is frozen."""
+        """The documents that a query matches. Nothing is frozen.
+
+        Parameters
+        ----------
+        keywords
+            A query or a list, as in `Keywords`; by default the project's.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``.
+
+        Examples
+        --------
+        >>> len(project.search("levee AND river"))
+        2
+        """
         return keyword_help.search(self._subjects(), keywords)
 
     def browse(
@@ -619,29 +952,86 @@ class Project:
 
         Parameters
         ----------
-        where : by metadata column, a value, a range such as ``"2001..2005"``, a limit such as
+        query
+            Keywords that the text must match, as in `search`.
+        where
+            By metadata column, a value, a range such as ``"2001..2005"``, a limit such as
             ``">2002-03-20"``, or a list of these. Any value or range will do, and all limits hold.
-        label : ``relevant``, ``irrelevant``, ``unsure`` or ``none``.
-        found_by : ``learner``, ``keywords``, ``learner-only``, ``keywords-only``, ``both`` or
-            ``neither``.
+        min_score, max_score
+            Limits on the learner's probability.
+        label
+            ``relevant``, ``irrelevant``, ``unsure`` or ``none``.
+        coder
+            Only those that this coder labelled.
+        found_by
+            ``learner``, ``keywords``, ``learner-only``, ``keywords-only``, ``both`` or ``neither``.
+        doc_ids
+            Only these documents.
+        texts
+            False leaves the texts on disk.
+        wait
+            As in `next_batch`.
 
         Returns
         -------
-        ``doc_id``; ``text``, if ``texts``; the learner's ``score`` now; whether the ``learner`` and
-        the ``keywords`` retrieve it; its ``label`` and who it was ``labelled_by``; whether it was
-        ``audited``; and the metadata. The documents of an unfinished audit are left out.
+        pandas.DataFrame
+            ``doc_id``; ``text``, if ``texts``; the learner's ``score`` now; whether the ``learner``
+            and the ``keywords`` retrieve it; its ``label`` and who it was ``labelled_by``; whether
+            it was ``audited``; and the metadata. The documents of an unfinished audit are left out.
+
+        Examples
+        --------
+        >>> len(project.browse("levee", where={"year": ">2019"}, label="none"))
+        2
         """
         filters = Filters(query, where, min_score, max_score, label, coder, found_by, doc_ids)
         return browse(self._subjects(), filters, texts=texts, wait=wait)
 
     def keyword_table(self, keywords: str | Sequence[str] | None = None) -> pd.DataFrame:
-        """Each keyword's ``hits``, the ``only_hits`` that no other has, and precision so far."""
+        """What each keyword finds.
+
+        Parameters
+        ----------
+        keywords
+            As in `search`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each ``term``, its ``hits``, the ``only_hits`` that no other has, and its precision on
+            the labels so far.
+
+        Examples
+        --------
+        >>> project.keyword_table(["flood*", "levee"])[["term", "hits", "only_hits"]]
+             term  hits  only_hits
+        0  flood*    21         20
+        1   levee    11         10
+        """
         return keyword_help.keyword_table(self._subjects(), keywords)
 
     def suggest_terms(
         self, keywords: str | Sequence[str] | None = None, n: int = 10
     ) -> pd.DataFrame:
-        """Terms from relevant documents that the query misses, and terms near its keywords."""
+        """Terms from relevant documents that the query misses, and terms near its keywords.
+
+        Parameters
+        ----------
+        keywords
+            As in `search`.
+        n
+            The most terms of each kind.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each ``term``, with where it comes from and what it would add.
+
+        Examples
+        --------
+        >>> project.suggest_terms(n=3).columns.tolist()
+        ['term', 'source', 'hits', 'only_hits', 'labelled', 'relevant', 'precision']
+        """
         from docsieve.project.retrieval.suggestions import suggestions  # slow to import
 
         return suggestions(self._subjects().only(), keywords, n)
@@ -649,21 +1039,24 @@ class Project:
     def explain(self, doc_ids: str | Sequence[str], *, wait: bool = True) -> pd.DataFrame:
         """Why the learner, as it is now, scores these documents as it does.
 
+        Parameters
+        ----------
+        doc_ids
+            One id or several.
+        wait
+            As in `next_batch`.
+
         Returns
         -------
-        ``doc_id``; ``score``, the probability of being relevant; the ``passage`` that counts most
-        for it, which is ``text[start:end]``; and the ``terms`` that count most for and against,
-        each with what it adds to the log odds. ``wait`` is as in `next_batch`.
+        pandas.DataFrame
+            ``doc_id``; ``score``, the probability of being relevant; the ``passage`` that counts
+            most for it, which is ``text[start:end]``; and the ``terms`` that count most for and
+            against, each with what it adds to the log odds.
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> texts = ["The council met on Monday. Then the river flooded the town.", "Wheat fell."]
-        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": texts}))
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none")
-        >>> project.explain("1")[["passage", "start", "end", "terms"]]
-                                    passage  start  end            terms
-        0  Then the river flooded the town.     27   59  flooded (+2.00)
+        >>> project.explain("101").columns.tolist()
+        ['doc_id', 'score', 'passage', 'start', 'end', 'terms']
         """
         from docsieve.project.retrieval.explaining import explain  # slow to import
 
@@ -672,7 +1065,25 @@ class Project:
     # Retrievals and readers
 
     def method(self, name: str, **options: Any) -> "Retriever":
-        """The unfitted method that `retrieve` makes of a name, with the project's settings."""
+        """The method that `retrieve` makes of a name, with the project's settings.
+
+        Parameters
+        ----------
+        name
+            Such as ``keywords`` or ``svm``.
+        **options
+            The arguments of its class.
+
+        Returns
+        -------
+        Retriever
+            Not yet fitted.
+
+        Examples
+        --------
+        >>> project.method("svm", C=10).C
+        10
+        """
         return retrievals.build(self._subjects().only(), name, options)
 
     def retrieve(
@@ -686,17 +1097,35 @@ class Project:
         confidence: float = 0.95,
         **options: Any,
     ) -> pd.DataFrame:
-        """Freeze a retrieval under a name, and return ``doc_id``, ``score`` and ``relevant``.
+        """Freeze a retrieval under a name, for an audit to score and for `export`.
 
         Parameters
         ----------
-        method : ``learner``; a method's name, such as ``keywords`` or ``svm``, with its
-            ``options``; a docsieve or scikit-learn classifier; or predictions for every document,
-            as in `add_predictions`.
-        use_labels : let a document's own label overrule the prediction.
-        use_audit : learn from audit answers too. That audit then cannot score this retrieval.
-        recall, confidence : take the learner's smallest selection that the latest audit shows to
-            have this recall, with this confidence.
+        method
+            ``learner``; a method's name, such as ``keywords`` or ``svm``, with its ``options``; a
+            docsieve or scikit-learn classifier; or predictions for every document, as in
+            `add_predictions`.
+        name
+            By default the method's.
+        use_labels
+            Let a document's own label overrule the prediction.
+        use_audit
+            Learn from audit answers too. That audit then cannot score this retrieval.
+        recall, confidence
+            Take the learner's smallest selection that the latest audit shows to have this recall,
+            with this confidence.
+        **options
+            The arguments of the method's class.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For every document, its ``doc_id``, its ``score`` and whether it is ``relevant``.
+
+        Examples
+        --------
+        >>> project.retrieve("keywords", use_labels=False)["relevant"].sum().item()
+        21
         """
         subjects, uses = self._subjects(), {"use_labels": use_labels, "use_audit": use_audit}
         if recall is None:
@@ -706,15 +1135,53 @@ class Project:
         return retrieve_for_recall(subjects, name, recall, confidence)
 
     def frozen(self, retrieval: str = "learner") -> pd.DataFrame:
-        """A retrieval exactly as it was frozen, which is what an audit scores."""
+        """A retrieval exactly as it was frozen, which is what an audit scores.
+
+        Parameters
+        ----------
+        retrieval
+            Its name.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id``, ``score`` and ``relevant``.
+
+        Examples
+        --------
+        >>> project.frozen().shape
+        (600, 3)
+        """
         return self._subjects().stacked(lambda subject: retrievals.frozen(subject, retrieval))
 
     def retrievals(self) -> pd.DataFrame:
-        """The frozen retrievals, with their sizes, settings and software versions."""
+        """The frozen retrievals.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each ``name``, with its size, settings and software versions.
+
+        Examples
+        --------
+        >>> project.retrievals()["name"].tolist()
+        ['learner']
+        """
         return self._subjects().stacked(retrievals.listed)
 
     def learner_is_behind(self) -> bool:
-        """Whether the learner could be frozen, and has not been as it is now."""
+        """Whether `retrieve` would bring the frozen learner up to date.
+
+        Returns
+        -------
+        bool
+            True if any subject's learner could be frozen, and has not been as it is now.
+
+        Examples
+        --------
+        >>> project.learner_is_behind()
+        False
+        """
         return any(map(retrievals.learner_is_behind, self._subjects()))
 
     def ask(
@@ -732,16 +1199,28 @@ class Project:
 
         Parameters
         ----------
-        n : how many it is to have read in all, or ``"all"``.
-        name : the reader's. By default the model's, with a number for each further prompt.
-        preview : send nothing, and give the ``prompt`` too.
-        retry : ask again where it refused, or did not keep to the format.
+        model
+            The model, its server and its prompt.
+        n
+            How many it is to have read in all, or ``"all"``.
+        name
+            The reader's. By default the model's, with a number for each further prompt.
+        preview
+            Send nothing, and give the ``prompt`` too.
+        retry
+            Ask again where it refused, or did not keep to the format.
 
         Returns
         -------
-        The ``reader``, and this call's ``n_documents``, ``n_calls`` and about how many
-        ``n_tokens`` they send. After the work, also ``n_answered`` and ``n_failed``, and the
-        ``input_tokens`` and ``output_tokens`` that the server counted.
+        dict
+            The ``reader``, and this call's ``n_documents``, ``n_calls`` and about how many
+            ``n_tokens`` they send. After the work, also ``n_answered`` and ``n_failed``, and the
+            ``input_tokens`` and ``output_tokens`` that the server counted.
+
+        Examples
+        --------
+        >>> model = ds.LanguageModel("llama3.2", url="http://localhost:11434/v1")
+        >>> project.ask(model, 200)  # doctest: +SKIP
         """
         return asking.ask(self._subjects().only(), model, n, name, preview=preview, retry=retry)
 
@@ -758,13 +1237,17 @@ class Project:
 
         Parameters
         ----------
-        reader : its name.
-        url, key_variable : as in `LanguageModel`.
-        preview, retry : as in `ask`.
+        reader
+            Its name.
+        url, key_variable
+            As in `LanguageModel`.
+        preview, retry
+            As in `ask`.
 
         Returns
         -------
-        As from `ask`.
+        dict
+            As from `ask`.
 
         Examples
         --------
@@ -774,17 +1257,29 @@ class Project:
         return self.ask(model, n, name=reader, preview=preview, retry=retry)
 
     def add_predictions(self, predictions: Any, name: str | None = None) -> int:
-        """Store a machine's answers under a name, and return their number. They are never labels.
+        """Store a machine's answers under a name. They are never labels.
 
         They are hints for the learner and sharpen the next audit; once they cover every document,
         they are a retrieval too.
 
         Parameters
         ----------
-        predictions : a dict by id; or a data frame or file with ``doc_id``, ``relevant``, and
-            perhaps ``score`` and a column for each question.
-        name : the reader's. Its earlier answers for these documents are replaced. By default it
-            is the file's, with a number if that stands for other answers.
+        predictions
+            A dict by id; or a data frame or file with ``doc_id``, ``relevant``, and perhaps
+            ``score`` and a column for each question.
+        name
+            The reader's. Its earlier answers for these documents are replaced. By default it is the
+            file's, with a number if that stands for other answers.
+
+        Returns
+        -------
+        int
+            The number stored.
+
+        Examples
+        --------
+        >>> project.add_predictions({"101": True, "102": False}, "my model")
+        2
         """
         return readers.add_predictions(self._subjects().only(), predictions, name)
 
@@ -793,15 +1288,12 @@ class Project:
 
         Parameters
         ----------
-        reader : its name.
+        reader
+            Its name.
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
-        >>> news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "oil", encoder="none")
-        >>> project.add_predictions({"1": True}, "a mistake")
-        1
+        >>> _ = project.add_predictions({"101": True}, "a mistake")
         >>> project.remove_reader("a mistake")
         >>> len(project.readers())
         0
@@ -809,23 +1301,87 @@ class Project:
         readers.remove(self._subjects().only(), reader)
 
     def predictions(self) -> pd.DataFrame:
-        """All readers' answers: ``reader``, ``doc_id``, ``relevant``, ``score``, ``codebook``."""
+        """All readers' answers.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``reader``, ``doc_id``, ``relevant``, ``score``, and the version of the ``codebook``.
+
+        Examples
+        --------
+        >>> _ = project.add_predictions({"101": True}, "my model")
+        >>> project.predictions()[["reader", "doc_id", "relevant"]]
+             reader doc_id  relevant
+        0  my model    101      True
+        """
         return self._subjects().stacked(lambda subject: subject.predictions.table())
 
     def readers(self) -> pd.DataFrame:
-        """Each ``reader``, with its ``model``, ``codebook`` and ``prompt``; ``n_answered``, of
-        which ``n_yes``; ``n_failed``; ``n_labelled`` by coders, of which ``n_disagreed``; the
-        ``n_left`` of its last request; and its ``n_calls``, ``input_tokens``, ``output_tokens``."""
+        """The models whose answers the project holds, and what each has read.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each ``reader``, with its ``model``, ``codebook`` and ``prompt``; ``n_answered``, of
+            which ``n_yes``; ``n_failed``; ``n_labelled`` by coders, of which ``n_disagreed``; the
+            ``n_left`` of its last request; and its ``n_calls``, ``input_tokens`` and
+            ``output_tokens``.
+
+        Examples
+        --------
+        >>> _ = project.add_predictions({"101": True}, "my model")
+        >>> project.readers()[["reader", "n_answered", "n_yes"]]
+             reader  n_answered  n_yes
+        0  my model           1      1
+        """
         return self._subjects().stacked(readers.listed)
 
     def reader_disagreements(self, reader: str | None = None) -> pd.DataFrame:
-        """Where a ``reader`` contradicts the coders' ``label``: ``doc_id``, its ``relevant`` and
-        ``score``, and the ``text``. An audit's documents show once it is finished."""
+        """Where a reader contradicts the coders. An audit's documents show once it is finished.
+
+        Parameters
+        ----------
+        reader
+            Its name; by default all readers.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The ``reader``, ``doc_id``, the coders' ``label``, the reader's ``relevant`` and
+            ``score``, and the ``text``.
+
+        Examples
+        --------
+        >>> _ = project.add_predictions({"1": not truth["1"]}, "my model")
+        >>> project.reader_disagreements()["doc_id"].tolist()
+        ['1']
+        """
         return self._subjects().stacked(lambda subject: readers.disagreements(subject, reader))
 
     def retrieve_by_reader(self, reader: str, name: str | None = None) -> pd.DataFrame:
-        """Freeze a reader's answers. Where it has given none the learner decides, and the usual
-        ``name`` is then the reader's with `` + learner``."""
+        """Freeze a reader's answers as a retrieval. Where it has given none, the learner decides.
+
+        Parameters
+        ----------
+        reader
+            Its name.
+        name
+            The retrieval's. By default it is the reader's, followed by ``+ learner`` if the learner
+            decided any.
+
+        Returns
+        -------
+        pandas.DataFrame
+            As from `retrieve`.
+
+        Examples
+        --------
+        >>> _ = project.add_predictions({"101": True}, "my model")
+        >>> retrieved = project.retrieve_by_reader("my model")
+        >>> project.retrievals()["name"].tolist()
+        ['learner', 'my model + learner']
+        """
         return readers.retrieve(self._subjects().only(), reader, name)
 
     # The audit
@@ -851,11 +1407,30 @@ class Project:
         -------
         pandas.DataFrame
             As from `docsieve.plan`. Give its ``audit`` to `draw_audit`, with the same contrast.
+
+        Examples
+        --------
+        >>> project.plan(0.05, {"by": "outlet", "first": "coast"})  # doctest: +SKIP
         """
         return planning.plan_project(self._subjects(), difference, contrast, seconds, adjudicator)
 
     def audit_widths(self, sizes: int | Sequence[int] = (200, 400, 800)) -> pd.DataFrame:
-        """For each ``size`` of audit, the ``recall_width`` and ``precision_width`` to expect."""
+        """How wide the 95% intervals would be after audits of several sizes.
+
+        Parameters
+        ----------
+        sizes
+            The numbers of documents to draw.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each ``size``, the ``recall_width`` and ``precision_width`` to expect.
+
+        Examples
+        --------
+        >>> project.audit_widths([100, 200])  # doctest: +SKIP
+        """
         return planning.audit_widths(self._subjects(), np.atleast_1d(sizes).tolist())
 
     def contrast_widths(
@@ -865,14 +1440,49 @@ class Project:
         *,
         new: bool = False,
     ) -> pd.DataFrame:
-        """For each ``size`` of draw, a contrast's ``usual_width``, and its ``planned_width`` if
-        `draw_audit` is given that contrast."""
+        """How wide a contrast's 95% interval would be after draws of several sizes.
+
+        Parameters
+        ----------
+        contrast
+            The arguments of `Audit.contrast`.
+        sizes
+            The numbers of documents to draw.
+        new
+            As in `draw_audit`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each ``size``, the ``usual_width``, and the ``planned_width`` if `draw_audit` is
+            given that contrast.
+
+        Examples
+        --------
+        >>> project.contrast_widths({"by": "outlet", "first": "coast"})  # doctest: +SKIP
+        """
         return planning.contrast_widths(
             self._subjects(), contrast, np.atleast_1d(sizes).tolist(), new
         )
 
     def audit_advice(self, n: int | None = None) -> dict[str, Any]:
-        """The ``size`` given or else the usual one, and any ``doubts`` about drawing it now."""
+        """What to know before drawing an audit.
+
+        Parameters
+        ----------
+        n
+            The size in mind.
+
+        Returns
+        -------
+        dict
+            That ``size``, or else the usual one, and a list of any ``doubts`` about drawing now.
+
+        Examples
+        --------
+        >>> project.audit_advice()
+        {'size': 250, 'doubts': []}
+        """
         return drawing.advice(self._subjects(), n)
 
     def draw_audit(
@@ -910,19 +1520,53 @@ class Project:
         -------
         pandas.DataFrame
             ``doc_id`` and ``text``, in random order.
+
+        Examples
+        --------
+        >>> len(project.draw_audit(100, adjudicator="cd"))
+        100
         """
         number = drawing.draw(self._subjects(), n, seed, new, contrast, adjudicator, question)
         return self.audit(number).unanswered()
 
     def audit(self, number: int | None = None) -> Audit:
-        """The latest audit, or the one of this number, counted from 1.
+        """One of the project's audits.
 
-        While the latest is unfinished, its results are those of the last finished one.
+        Parameters
+        ----------
+        number
+            Counted from 1. By default it is the latest; while that is unfinished, its results are
+            those of the last finished one.
+
+        Returns
+        -------
+        Audit
+            Its batches, estimates and findings.
+
+        Examples
+        --------
+        >>> _ = project.draw_audit(100)
+        >>> project.audit()
+        <Audit 1: 100 documents, 100 unanswered>
         """
         return Audit(self._subjects, number)
 
     def audits(self) -> pd.DataFrame:
-        """Each ``audit``: when it was ``drawn``, ``n_drawn``, ``n_unanswered`` and ``finished``."""
+        """All the audits.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each ``audit``: when it was ``drawn``, ``n_drawn``, ``n_unanswered``, whether it is
+            ``finished``, and whether it is of an ``earlier_meaning``.
+
+        Examples
+        --------
+        >>> _ = project.draw_audit(100)
+        >>> project.audits()[["audit", "n_drawn", "finished"]]
+           audit  n_drawn  finished
+        0      1      100     False
+        """
         return list_audits(self._subjects())
 
     def audit_batch(self, n: int | None = None, *, coder: str = "") -> pd.DataFrame:
@@ -952,9 +1596,24 @@ class Project:
     # Taking results away
 
     def to_pandas(self, retrieval: str = "learner", *, explain: bool = False) -> pd.DataFrame:
-        """Every document with its prediction, label, inclusion probability and metadata.
+        """Every document with its prediction and label.
 
-        ``explain`` adds the columns of `explain`, for the learner as that retrieval froze it.
+        Parameters
+        ----------
+        retrieval
+            The frozen retrieval's name.
+        explain
+            Add the columns of `explain`, for the learner as that retrieval froze it.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each document, with its inclusion probability and its metadata too.
+
+        Examples
+        --------
+        >>> len(project.to_pandas())
+        600
         """
         return export.export_table(self._subjects(), retrieval, explain=explain)
 
@@ -966,11 +1625,47 @@ class Project:
         relevant_only: bool = False,
         explain: bool = False,
     ) -> Path:
-        """Write `to_pandas` as CSV, XLSX, Parquet or Stata data, by the file's ending."""
+        """Write the table of `to_pandas` to a file.
+
+        Parameters
+        ----------
+        path
+            Its ending chooses CSV, XLSX, Parquet or Stata data.
+        retrieval, explain
+            As in `to_pandas`.
+        relevant_only
+            Leave out the documents that are not relevant.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+
+        Examples
+        --------
+        >>> project.export("floods.csv", relevant_only=True).name
+        'floods.csv'
+        """
         return export.export(self._subjects(), path, retrieval, relevant_only, explain)
 
     def export_labels(self, path: str | Path) -> Path:
-        """Write the standing labels. This needs no model and no cache."""
+        """Write the standing labels, for `add_labels` to read. This needs no model and no cache.
+
+        Parameters
+        ----------
+        path
+            As in `export`.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+
+        Examples
+        --------
+        >>> project.export_labels("labels.csv").name
+        'labels.csv'
+        """
         return export.write_beside(self._subjects(), Coding(self._subjects()).standing(), path)
 
     def archive(
@@ -993,12 +1688,25 @@ class Project:
 
         Parameters
         ----------
-        by, retrieval, period, date_order, contrast, weights, interval, regression, audit : the
-            figures, as `report` takes them.
-        texts : False leaves out the texts, coders' notes, the codebook's examples and the models.
-            Ids and coders' names become numbers, with a key in ``NAME-key.csv`` beside the archive.
-        columns : without texts, the metadata to keep besides what the figures use. ``doc_id`` keeps
-            the ids, and ``coder`` the coders' names.
+        path
+            A .zip file.
+        by, retrieval, period, date_order, contrast, weights, interval, regression, audit
+            The figures, as `report` takes them.
+        texts
+            False leaves out the texts, coders' notes, the codebook's examples and the models. Ids
+            and coders' names become numbers, with a key in ``NAME-key.csv`` beside the archive.
+        columns
+            Without texts, the metadata to keep besides what the figures use. ``doc_id`` keeps the
+            ids, and ``coder`` the coders' names.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+
+        Examples
+        --------
+        >>> project.archive("floods.zip", by="outlet", texts=False)  # doctest: +SKIP
         """
         asked = Asked.of(
             by, retrieval, period, date_order, contrast, weights, interval, regression, audit

@@ -36,6 +36,16 @@ def with_data(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
 def data(figure: go.Figure) -> pd.DataFrame:
     """The table that one of these figures was drawn from. It holds every plotted value.
 
+    Parameters
+    ----------
+    figure
+        As one of these functions returned it.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each point or bar.
+
     Examples
     --------
     >>> import docsieve as ds

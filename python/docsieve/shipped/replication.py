@@ -65,15 +65,25 @@ def about(name: str) -> str:
 
 
 def published() -> pd.DataFrame:
-    """The ``published`` F1 by ``corpus`` and ``method``. The German tweets are other ones."""
+    """The study's own figures. Its German tweets are other ones than ours.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The ``published`` F1 by ``corpus`` and ``method``.
+    """
     rows = [(name, *pair) for name, figures in _PUBLISHED.items() for pair in figures.items()]
     return pd.DataFrame(rows, columns=["corpus", "method", "published"])
 
 
 def beside_published() -> pd.DataFrame:
-    """By ``corpus`` and ``method``: the shipped ``f1`` beside the ``published`` one.
+    """The shipped results beside the published ones.
 
-    ``scoring``, ``n_labels`` and ``model`` say how ours was got.
+    Returns
+    -------
+    pandas.DataFrame
+        By ``corpus`` and ``method``: the shipped ``f1`` and the ``published`` one. ``scoring``,
+        ``n_labels`` and ``model`` say how ours was got.
     """
     summaries = {name: load(name).summary() for name in COMPARISONS}
     ours = pd.concat(summaries, names=["corpus", None]).reset_index("corpus")
@@ -87,11 +97,15 @@ def beside_published() -> pd.DataFrame:
 
 
 def findings() -> pd.DataFrame:
-    """The changes that the study reports in words, by ``corpus``.
+    """The changes that the study reports in words, as the shipped results have them.
 
-    ``precision``, ``recall`` and ``f1`` are the mean change in the sampled lists, over all sources,
-    once each keyword has its nine nearest terms. ``active_gain`` is the SVM's F1 with active
-    learning less that with passive learning, at 1,000 labels.
+    Returns
+    -------
+    pandas.DataFrame
+        A row per ``corpus``. ``precision``, ``recall`` and ``f1`` are the mean change in the
+        sampled lists, over all sources, once each keyword has its nine nearest terms.
+        ``active_gain`` is the SVM's F1 with active learning less that with passive learning, at
+        1,000 labels.
     """
     rows = []
     for name in COMPARISONS:

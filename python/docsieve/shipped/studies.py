@@ -12,12 +12,29 @@ FOLDERS = {name: Path(__file__).resolve().with_name(name) for name in (*COMPARIS
 
 
 def names() -> list[str]:
-    """The names that `load` accepts."""
+    """The studies that come with docsieve.
+
+    Returns
+    -------
+    list of str
+        The names that `load` accepts.
+    """
     return list(FOLDERS)
 
 
 def load(name: str) -> Any:
-    """The `Results` for a data set, or the `TransferResults` of ``mr-cr``."""
+    """Open a shipped study.
+
+    Parameters
+    ----------
+    name
+        One of `names`.
+
+    Returns
+    -------
+    Results or TransferResults
+        A comparison on that data set, or for ``mr-cr`` a transfer study.
+    """
     check_choice("name", name, FOLDERS)
     if name != TRANSFER:
         return Results.open(FOLDERS[name])

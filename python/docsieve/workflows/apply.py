@@ -56,21 +56,37 @@ def apply(
 
     Parameters
     ----------
-    project : a `Project` or its folder, whose frozen ``retrieval`` is run; or a fitted classifier,
-        which may be a scikit-learn pipeline that takes texts.
-    source, text, id, encoding : as in `read_corpus`. Parquet, CSV and JSON Lines files may be
-        larger than memory.
-    out : a new folder, which gets ``doc_id``, ``score``, ``relevant`` and ``file``. The same call
+    project
+        A `Project` or its folder; or a fitted classifier, which may be a scikit-learn pipeline that
+        takes texts.
+    source, text, id, encoding
+        As in `read_corpus`. Parquet, CSV and JSON Lines files may be larger than memory.
+    out
+        A new folder, which gets ``doc_id``, ``score``, ``relevant`` and ``file``. The same call
         resumes interrupted work.
-    keep : further columns to copy, as text.
-    relevant_only : leave out the documents that are not retrieved.
-    overwrite : replace output that is from another retrieval, other files or other options.
-    workers : processes on this machine; by default one per core, up to 8.
-    scheduler : the address of a Dask scheduler, whose workers then do the scoring.
+    retrieval
+        Which of the project's frozen retrievals to run.
+    keep
+        Further columns to copy, as text.
+    relevant_only
+        Leave out the documents that are not retrieved.
+    overwrite
+        Replace output that is from another retrieval, other files or other options.
+    workers
+        Processes on this machine; by default one per core, up to 8.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the scoring.
+    progress
+        Show how far the work has come.
 
     Returns
     -------
-    A row per ``file``, with its ``n_documents`` and ``n_relevant``.
+    pandas.DataFrame
+        A row per ``file``, with its ``n_documents`` and ``n_relevant``.
+
+    Examples
+    --------
+    >>> ds.apply("floods", "archive/*.parquet", "scores", keep="date")  # doctest: +SKIP
     """
     if workers is not None and workers < 1:
         raise InputError(f"must be 1 or more; got {workers}.", argument="workers")

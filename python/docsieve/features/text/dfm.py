@@ -25,7 +25,17 @@ DFM_ENGINES = ("auto", "native", "quanteda")
 
 @dataclass(frozen=True, eq=False)
 class Dfm:
-    """Counts of terms by document, with the engine and language that built them."""
+    """Counts of terms by document, with the engine and language that built them.
+
+    Parameters
+    ----------
+    counts
+        A sparse matrix of documents by terms.
+    terms, doc_ids
+        The names of its columns and of its rows.
+    engine, language, min_docs
+        As in `build_dfm`.
+    """
 
     counts: sparse.csr_array
     terms: list[str]
@@ -43,11 +53,33 @@ class Dfm:
         return f"<Dfm: {self.shape[0]:,} documents, {self.shape[1]:,} terms, {self.engine}>"
 
     def match(self, terms: Sequence[str]) -> "Dfm":
-        """The same documents with exactly these columns; an unseen term counts zero."""
+        """The same documents with other columns.
+
+        Parameters
+        ----------
+        terms
+            The columns to have. An unseen term counts zero.
+
+        Returns
+        -------
+        Dfm
+            A new matrix.
+        """
         return replace(self, counts=_regroup(self.counts, self.terms, terms), terms=list(terms))
 
     def select(self, doc_ids: Sequence[str]) -> "Dfm":
-        """The rows of exactly these documents, in this order."""
+        """Some of the documents.
+
+        Parameters
+        ----------
+        doc_ids
+            The rows to have, in this order.
+
+        Returns
+        -------
+        Dfm
+            A new matrix.
+        """
         rows = find_rows(self.doc_ids, doc_ids, "dfm=")
         return replace(self, counts=self.counts[rows], doc_ids=list(doc_ids))
 
@@ -83,11 +115,24 @@ def build_dfm(
 
     Parameters
     ----------
-    min_docs : keep the terms that occur in at least this many documents.
-    language : a code such as ``en`` or ``de``, for stop words and stems; ``other`` for neither.
-    engine : ``native``, ``quanteda``, or ``auto`` for quanteda where it is installed.
-    tokens : how the native engine splits texts. ``unicode`` also splits at dashes and after
-        elisions such as "l'", and evens out ligatures and the like; ``quanteda`` does not.
+    documents
+        A corpus, or texts.
+    stem, remove_stop_words, remove_numbers
+        Whether to take each of these steps.
+    min_docs
+        Keep the terms that occur in at least this many documents.
+    language
+        A code such as ``en`` or ``de``, for stop words and stems; ``other`` for neither.
+    engine
+        ``native``, ``quanteda``, or ``auto`` for quanteda where it is installed.
+    tokens
+        How the native engine splits texts. ``unicode`` also splits at dashes and after elisions
+        such as "l'", and evens out ligatures and the like; ``quanteda`` does not.
+
+    Returns
+    -------
+    Dfm
+        The counts, with their terms and the documents' ids.
 
     Examples
     --------

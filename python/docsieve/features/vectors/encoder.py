@@ -51,9 +51,16 @@ class Encoder:
 
     Parameters
     ----------
-    model : a Hugging Face name or a folder. The defaults run without torch, as does any model
-        named ``Xenova/...`` and any folder with ``onnx/model_quantized.onnx``.
-    cache : turn it off for texts that are seen only once.
+    model
+        A Hugging Face name or a folder. The defaults run without torch, as does any model named
+        ``Xenova/...`` and any folder with ``onnx/model_quantized.onnx``.
+    cache
+        Turn it off for texts that are seen only once.
+
+    Examples
+    --------
+    >>> Encoder().encode(["Oil rose."]).shape  # doctest: +SKIP
+    (1, 384)
     """
 
     def __init__(self, model: str | Path = ENGLISH, *, cache: bool = True) -> None:
@@ -118,7 +125,20 @@ class Encoder:
     def encode(
         self, documents: Corpus | Iterable[str], *, scheduler: str | None = None
     ) -> np.ndarray:
-        """A row for each text, made here or on a Dask cluster. Interrupted work resumes."""
+        """Make the texts' vectors. Interrupted work resumes.
+
+        Parameters
+        ----------
+        documents
+            A corpus, or texts.
+        scheduler
+            The address of a Dask scheduler, whose workers then do the work.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row for each text.
+        """
         texts = as_texts(documents)
         with on_cluster(scheduler):
             return self.vectors(texts or [""])[: len(texts)]

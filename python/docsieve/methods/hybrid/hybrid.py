@@ -47,25 +47,39 @@ class Hybrid(ProbabilisticLearner):
 
     Parameters
     ----------
-    keywords : a query or a list, as in `Keywords`.
-    description : a sentence on what is relevant.
-    examples : texts that are relevant.
-    encoder : a model for `Encoder`; ``auto`` for the English or the multilingual default; or
-        ``none`` to run on words alone.
-    characters : whether to use character n-grams. By default, short texts do.
-    passages : whether to score each sentence, so that one relevant sentence makes a text relevant.
-        Labels are still for whole texts. ``auto`` does so where they average over 8 sentences.
-    omega : the cut-off aims at F-omega, in which recall counts ``omega`` times as much as
-        precision.
-    language : as in `build_dfm`.
+    keywords
+        A query or a list, as in `Keywords`.
+    description
+        A sentence on what is relevant.
+    examples
+        Texts that are relevant.
+    encoder
+        A model for `Encoder`; ``auto`` for the English or the multilingual default; or ``none`` to
+        run on words alone.
+    characters
+        Whether to use character n-grams. By default, short texts do.
+    passages
+        Whether to score each sentence, so that one relevant sentence makes a text relevant. Labels
+        are still for whole texts. ``auto`` does so where they average over 8 sentences.
+    omega
+        The cut-off aims at F-omega, in which recall counts ``omega`` times as much as precision.
+    language
+        As in `build_dfm`.
+    random_state
+        The seed of its random choices.
 
     Attributes
     ----------
-    cutoff_ : the probability above which a text is retrieved.
-    held_out_ : each training text's probability, had its own label been left out.
-    mix_ : each view's share of the model's prior variance.
-    encoder_ : the model used, if any.
-    passages_ : the part that scores passages; None if texts are read whole.
+    cutoff_
+        The probability above which a text is retrieved.
+    held_out_
+        Each training text's probability, had its own label been left out.
+    mix_
+        Each view's share of the model's prior variance.
+    encoder_
+        The model used, if any.
+    passages_
+        The part that scores passages; None if texts are read whole.
 
     Examples
     --------

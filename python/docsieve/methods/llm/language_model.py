@@ -65,20 +65,30 @@ class LanguageModel:
 
     Parameters
     ----------
-    model : its name on the server.
-    url : the server, such as ``http://localhost:11434/v1`` for Ollama. Texts go nowhere else.
-    key_variable : the name of the environment variable that holds the server's key. Without it,
-        no key is sent.
-    prompt : the instructions, in which ``{codebook}`` stands for the subject's codebook. The
-        format of the answer is added to them.
-    examples : how many labelled documents to show it. They are never from an audit.
-    context : how many tokens to send at once. A longer document is asked about in parts, and is
-        relevant if any part is. A part that proves too long for the server is halved.
-    max_tokens : the cap on each reply, thinking included.
-    concurrency : how many calls are under way at once.
-    timeout, retries : the seconds to wait for an answer, and how often to try again when the
-        server is busy or fails. A call that timed out may be billed, and is not repeated.
-    options : further fields of the request, such as ``{"reasoning_effort": "low"}``.
+    model
+        Its name on the server.
+    url
+        The server, such as ``http://localhost:11434/v1`` for Ollama. Texts go nowhere else.
+    key_variable
+        The name of the environment variable that holds the server's key. Without it, no key is
+        sent.
+    prompt
+        The instructions, in which ``{codebook}`` stands for the subject's codebook. The format of
+        the answer is added to them.
+    examples
+        How many labelled documents to show it. They are never from an audit.
+    context
+        How many tokens to send at once. A longer document is asked about in parts, and is relevant
+        if any part is. A part that proves too long for the server is halved.
+    max_tokens
+        The cap on each reply, thinking included.
+    concurrency
+        How many calls are under way at once.
+    timeout, retries
+        The seconds to wait for an answer, and how often to try again when the server is busy or
+        fails. A call that timed out may be billed, and is not repeated.
+    options
+        Further fields of the request, such as ``{"reasoning_effort": "low"}``.
 
     Examples
     --------

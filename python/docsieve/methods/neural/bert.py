@@ -32,20 +32,39 @@ class Bert(TorchLearner):
 
     Parameters
     ----------
-    model : a name on the Hugging Face hub, or a folder.
-    recipe : ``study`` (20 epochs, 10% warm-up) or ``conventional`` (3 epochs, 6%), both at a rate
-        of 2e-5. ``epochs``, ``learning_rate`` and ``warmup`` override its parts.
-    head, tail : a longer text keeps this many tokens of its start and of its end. Both shrink in
-        proportion for a model with a shorter limit.
-    oversample : multiply the relevant training documents by this, drawing with replacement.
-    retries : how often to start again, with another seed, when a run has collapsed: when it puts
-        all its own training documents in one class.
-    device : ``auto`` takes CUDA or MPS where present, and trains there in mixed precision.
+    model
+        A name on the Hugging Face hub, or a folder.
+    recipe
+        ``study`` (20 epochs, 10% warm-up) or ``conventional`` (3 epochs, 6%), both at a rate of
+        2e-5.
+    epochs, learning_rate, warmup
+        Override those parts of the recipe. The warm-up is a share of the steps.
+    batch_size
+        The texts in each training step.
+    head, tail
+        A longer text keeps this many tokens of its start and of its end. Both shrink in proportion
+        for a model with a shorter limit.
+    oversample
+        Multiply the relevant training documents by this, drawing with replacement.
+    retries
+        How often to start again, with another seed, when a run has collapsed: when it puts all its
+        own training documents in one class.
+    device
+        ``auto`` takes CUDA or MPS where present, and trains there in mixed precision.
+    random_state
+        The seed of the first run.
 
     Attributes
     ----------
-    n_attempts_ : the runs made.
-    collapsed_ : whether the last of them collapsed too.
+    n_attempts_
+        The runs made.
+    collapsed_
+        Whether the last of them collapsed too.
+
+    Examples
+    --------
+    >>> news = ds.datasets.load("reuters")  # doctest: +SKIP
+    >>> bert = Bert(recipe="conventional").fit(news, news.labels)  # doctest: +SKIP
     """
 
     title = "BERT"

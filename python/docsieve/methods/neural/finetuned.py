@@ -52,18 +52,30 @@ class FineTuned(ProbabilisticLearner):
 
     Parameters
     ----------
-    keywords, description, examples, encoder, passages, omega, language : as in `Hybrid`.
-    model : the encoder to fine-tune: a Hugging Face name, a folder, or ``auto`` for MiniLM.
-    use : ``auto`` blends the two if the blend ranks held-out labels clearly better, and else keeps
-        to `Hybrid`. ``both`` always blends, and ``encoder`` ranks the shortlist by the encoder.
-    max_tokens : how much of a text's start the encoder reads.
-    retries, device : as in `Bert`.
+    keywords, description, examples, encoder, passages, omega, language
+        As in `Hybrid`.
+    model
+        The encoder to fine-tune: a Hugging Face name, a folder, or ``auto`` for MiniLM.
+    use
+        ``auto`` blends the two if the blend ranks held-out labels clearly better, and else keeps to
+        `Hybrid`. ``both`` always blends, and ``encoder`` ranks the shortlist by the encoder.
+    epochs
+        The passes over the labels.
+    max_tokens
+        How much of a text's start the encoder reads.
+    retries, device
+        As in `Bert`.
+    random_state
+        The seed of the folds and of the training.
 
     Attributes
     ----------
-    used_ : ``hybrid``, ``both`` or ``encoder``.
-    decision_ : why, in words.
-    evidence_ : the held-out AUC of `Hybrid` (``first``) and of the blend (``second``).
+    used_
+        ``hybrid``, ``both`` or ``encoder``.
+    decision_
+        Why, in words.
+    evidence_
+        The held-out AUC of `Hybrid` (``first``) and of the blend (``second``).
 
     Examples
     --------

@@ -68,20 +68,41 @@ class Neural(TorchLearner):
 
     Parameters
     ----------
-    model : a name on the Hugging Face hub or a folder, whose last four layers are averaged; or a
-        folder with ELMo's ``options.json`` and ``weights.hdf5``, whose layers get a scalar mix.
-    head : ``ffnn``, one hidden layer on the mean token, or ``bilstm``, a two-layer BiLSTM. Each
-        has ``units`` units, followed by a ReLU if ``relu``.
-    fine_tune : train the encoder too, at ``encoder_rate``. A frozen one's output is cached on disk.
-    max_tokens : a longer text keeps this many of its first words or word pieces.
-    learning_rate, l2 : Adam's rate and weight penalty for the head.
-    decay : the factor on both rates after three epochs without a better development score.
-    oversample : multiply the relevant training documents by this, drawing with replacement.
-    device : ``auto`` takes CUDA or MPS where present.
+    model
+        A name on the Hugging Face hub or a folder, whose last four layers are averaged; or a folder
+        with ELMo's ``options.json`` and ``weights.hdf5``, whose layers get a scalar mix.
+    head
+        ``ffnn``, one hidden layer on the mean token, or ``bilstm``, a two-layer BiLSTM.
+    fine_tune
+        Train the encoder too. A frozen one's output is cached on disk.
+    max_tokens
+        A longer text keeps this many of its first words or word pieces.
+    units, relu, dropout
+        The head's size, whether a ReLU follows it, and the share dropped in training.
+    epochs, batch_size
+        The passes over the labels, and the texts in each step.
+    learning_rate, l2
+        Adam's rate and weight penalty for the head.
+    encoder_rate
+        The learning rate of an encoder that is fine-tuned.
+    decay
+        The factor on both rates after three epochs without a better development score.
+    oversample
+        Multiply the relevant training documents by this, drawing with replacement.
+    device
+        ``auto`` takes CUDA or MPS where present.
+    random_state
+        The seed of the held-out tenth and of the training.
 
     Attributes
     ----------
-    history_ : each epoch's ``learning_rate``, development ``macro_f1`` and ``loss``, and ``kept``.
+    history_
+        Each epoch's ``learning_rate``, development ``macro_f1`` and ``loss``, and ``kept``.
+
+    Examples
+    --------
+    >>> reviews = ds.datasets.load("mr")  # doctest: +SKIP
+    >>> network = Neural(head="bilstm").fit(reviews, reviews.labels)  # doctest: +SKIP
     """
 
     title, summary = "a neural network on a language model", "A network on a language model"

@@ -24,13 +24,16 @@ def check_query(
 
     Parameters
     ----------
-    keywords : a query or a list, as in `Keywords`.
-    documents : a corpus or texts in which to look for each keyword.
+    keywords
+        A query or a list, as in `Keywords`.
+    documents
+        A corpus or texts in which to look for each keyword.
 
     Returns
     -------
-    The ``query`` as it is understood, with every parenthesis; ``notes`` on what its operators
-    mean; and the ``unmatched`` keywords, which none of the documents has.
+    dict
+        The ``query`` as it is understood, with every parenthesis; ``notes`` on what its operators
+        mean; and the ``unmatched`` keywords, which none of the documents has.
 
     Examples
     --------

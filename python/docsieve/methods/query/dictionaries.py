@@ -32,11 +32,25 @@ def read_keywords(
 
     Parameters
     ----------
-    path : a text file with a keyword or query on each line; YAML; or a LIWC, WordStat, Yoshikoder
-        or Lexicoder dictionary.
-    category : one or several to take, each with all that is below it; by default all.
-        ``economy.state`` is the category ``state`` within ``economy``.
-    encoding : as in `read_corpus`.
+    path
+        A text file with a keyword or query on each line; YAML; or a LIWC, WordStat, Yoshikoder or
+        Lexicoder dictionary.
+    category
+        One or several to take, each with all that is below it; by default all. ``economy.state`` is
+        the category ``state`` within ``economy``.
+    encoding
+        As in `read_corpus`.
+
+    Returns
+    -------
+    list of str
+        The keywords and queries, in docsieve's syntax.
+
+    Examples
+    --------
+    >>> _ = Path("words.txt").write_text("flood*\\nlevee")
+    >>> read_keywords("words.txt")
+    ['flood*', 'levee']
     """
     found = as_paths([path])[0]
     if found.suffix.lower() not in _READERS:

@@ -23,18 +23,27 @@ class Ctm(BaseEstimator):
 
     Parameters
     ----------
-    n_topics : the number of topics, K.
-    engine : ``native``, ``stm``, or ``auto`` for stm where it is installed.
-    max_iterations, tolerance : EM stops once the bound changes by less than this share of itself.
-    random_state : passed to stm. The spectral start draws no random numbers in either engine.
+    n_topics
+        The number of topics, K.
+    engine
+        ``native``, ``stm``, or ``auto`` for stm where it is installed.
+    max_iterations, tolerance
+        EM stops once the bound changes by less than this share of itself.
+    random_state
+        Passed to stm. The spectral start draws no random numbers in either engine.
 
     Attributes
     ----------
-    theta_ : documents by topics. An empty document keeps its row, with the prior's shares.
-    beta_ : topics by terms, as probabilities.
-    bound_, bound_per_token_ : the final approximate bound, as stm defines it.
-    n_iter_, engine_, terms_ : the iterations run, the engine used and the columns of ``beta_``.
-    doc_ids_ : the rows of ``theta_``, if a `Dfm` was fitted.
+    theta_
+        Documents by topics. An empty document keeps its row, with the prior's shares.
+    beta_
+        Topics by terms, as probabilities.
+    bound_, bound_per_token_
+        The final approximate bound, as stm defines it.
+    n_iter_, engine_, terms_
+        The iterations run, the engine used and the columns of ``beta_``.
+    doc_ids_
+        The rows of ``theta_``, if a `Dfm` was fitted.
 
     Examples
     --------
@@ -59,7 +68,20 @@ class Ctm(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Fit a `Dfm`, or any matrix or data frame of counts with a row per document."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X
+            A `Dfm`, or any matrix or data frame of counts with a row per document.
+        y
+            Not used.
+
+        Returns
+        -------
+        Ctm
+            Itself.
+        """
         check_choice("engine", self.engine, CTM_ENGINES)
         counts = _as_counts(X)
         documents, terms = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
@@ -90,12 +112,34 @@ class Ctm(BaseEstimator):
         return self
 
     def shares_of(self, doc_ids: Sequence[str]) -> np.ndarray:
-        """The rows of ``theta_`` for these documents of the fitted `Dfm`."""
+        """The topic shares of documents that it was fitted to.
+
+        Parameters
+        ----------
+        doc_ids
+            Ids of the fitted `Dfm`.
+
+        Returns
+        -------
+        numpy.ndarray
+            Their rows of ``theta_``.
+        """
         check_is_fitted(self)
         return self.theta_[find_rows(self.doc_ids_, doc_ids, "The topic model")]
 
     def transform(self, X: Any) -> np.ndarray:
-        """The topic shares of further documents. A `Dfm` is matched to the model by its terms."""
+        """The topic shares of further documents.
+
+        Parameters
+        ----------
+        X
+            As in `fit`. A `Dfm` is matched to the model by its terms.
+
+        Returns
+        -------
+        numpy.ndarray
+            Documents by topics.
+        """
         check_is_fitted(self)
         if isinstance(X, Dfm) and X.min_docs > 1 and X.terms != self.terms_:
             raise InputError(
@@ -118,10 +162,20 @@ class Ctm(BaseEstimator):
         return shares(etas)
 
     def top_terms(self, n: int = 10, frex_weight: float = 0.5) -> pd.DataFrame:
-        """A row per ``topic`` (from 1) and ``rank``, with its ``probable`` and its ``frex`` term.
+        """The terms that mark each topic.
 
-        FREX is the harmonic mean of a term's rank by exclusivity to the topic, weighted by
-        ``frex_weight``, and its rank by probability within the topic.
+        Parameters
+        ----------
+        n
+            How many for each topic.
+        frex_weight
+            FREX is the harmonic mean of a term's rank by exclusivity to the topic, which has this
+            weight, and its rank by probability within the topic.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per ``topic`` (from 1) and ``rank``, with its ``probable`` and its ``frex`` term.
         """
         check_is_fitted(self)
         seen = self.beta_.any(axis=0)

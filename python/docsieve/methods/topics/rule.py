@@ -38,18 +38,33 @@ class TopicRule(Retriever):
 
     Parameters
     ----------
-    topics : the relevant topics, counted from 1.
-    threshold : the least summed share. By default it is searched with the topics, or else 0.3.
-    n_topics, max_iterations, random_state : as in `Ctm`; ``ctm_engine`` is its ``engine``.
-    max_rule_size : the most topics in a searched rule.
-    min_docs, language : as in `build_dfm`; ``dfm_engine`` is its ``engine``.
-    dfm, topic_model : your own `Dfm` to fit the model to, or your own fitted `Ctm`. Documents must
-        then come as a `Corpus`, and get their shares by id. Further ones come as a `Dfm`.
+    topics
+        The relevant topics, counted from 1.
+    threshold
+        The least summed share. By default it is searched with the topics, or else 0.3.
+    n_topics, max_iterations, random_state
+        As in `Ctm`.
+    max_rule_size
+        The most topics in a searched rule.
+    min_docs, language
+        As in `build_dfm`.
+    dfm_engine, ctm_engine
+        The ``engine`` of `build_dfm`, and that of `Ctm`.
+    dfm, topic_model
+        Your own `Dfm` to fit the model to, or your own fitted `Ctm`. Documents must then come as a
+        `Corpus`, and get their shares by id. Further ones come as a `Dfm`.
 
     Attributes
     ----------
-    topics_, threshold_ : the rule.
-    model_ : the fitted `Ctm`.
+    topics_, threshold_
+        The rule.
+    model_
+        The fitted `Ctm`.
+
+    Examples
+    --------
+    >>> rule = TopicRule(n_topics=8).fit(ds.datasets.load("synthetic"))  # doctest: +SKIP
+    >>> rule.pick([3], 0.4).predict(["The river swamped the homes."])  # doctest: +SKIP
     """
 
     name = "topics"
@@ -96,7 +111,20 @@ class TopicRule(Retriever):
         return self.dfm is not None or self.topic_model is not None
 
     def fit(self, X: Documents, y: ArrayLike | None = None) -> Self:
-        """Fit the topic model, unless one is given, and with labels and no ``topics`` the rule."""
+        """Fit the topic model, unless one is given, and with labels and no ``topics`` the rule.
+
+        Parameters
+        ----------
+        X
+            Texts, or a `Corpus`.
+        y
+            For each, whether it is relevant.
+
+        Returns
+        -------
+        TopicRule
+            Itself.
+        """
         check_own(self.dfm, self.topic_model)
         documents = X if isinstance(X, Corpus) else as_texts(X)
         if self.topic_model is not None:
@@ -128,7 +156,18 @@ class TopicRule(Retriever):
         ).fit(dfm)
 
     def search(self, X: Documents, y: ArrayLike) -> Self:
-        """Pick the rule with the best F1 on these labelled texts, with the model as it is."""
+        """Pick the rule with the best F1 on labelled texts, with the model as it is.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit`.
+
+        Returns
+        -------
+        TopicRule
+            Itself.
+        """
         theta, relevant = self.shares(X), np.asarray(y, bool)
         thresholds = THRESHOLDS if self.threshold is None else [self.threshold]
         sizes = range(1, min(self.max_rule_size, theta.shape[1]) + 1)
@@ -137,7 +176,20 @@ class TopicRule(Retriever):
         return self.pick(best["topics"], best["threshold"])
 
     def pick(self, topics: int | Sequence[int], threshold: float | None = None) -> Self:
-        """Set the rule without fitting the topic model again."""
+        """Set the rule without fitting the topic model again.
+
+        Parameters
+        ----------
+        topics
+            The relevant topics, counted from 1.
+        threshold
+            Their least summed share; by default 0.3.
+
+        Returns
+        -------
+        TopicRule
+            Itself.
+        """
         chosen, n_topics = np.atleast_1d(topics).tolist(), int((self.topic_model or self).n_topics)
         if not chosen or not set(chosen) <= set(range(1, n_topics + 1)):
             raise InputError(
@@ -152,12 +204,23 @@ class TopicRule(Retriever):
         return self
 
     def top_terms(self, n: int = 10) -> pd.DataFrame:
-        """Each topic's most probable and FREX terms, as in `Ctm.top_terms`."""
+        """`Ctm.top_terms` of the fitted model."""
         check_is_fitted(self, "model_")
         return self.model_.top_terms(n)
 
     def shares(self, X: Documents | Dfm) -> np.ndarray:
-        """Documents by topics: each document's topic shares."""
+        """Each document's topic shares.
+
+        Parameters
+        ----------
+        X
+            Texts, a `Corpus` or a `Dfm`.
+
+        Returns
+        -------
+        numpy.ndarray
+            Documents by topics.
+        """
         check_is_fitted(self, "model_")
         if isinstance(X, Dfm):
             return self.model_.transform(X)
@@ -173,7 +236,18 @@ class TopicRule(Retriever):
         return self.model_.transform(dfm)
 
     def decision_function(self, X: Documents | Dfm) -> np.ndarray:
-        """For each document, its summed share of the rule's topics, less the threshold."""
+        """Score documents by the rule.
+
+        Parameters
+        ----------
+        X
+            As in `shares`.
+
+        Returns
+        -------
+        numpy.ndarray
+            For each, its summed share of the rule's topics, less the threshold.
+        """
         if isinstance(X, Dfm) or self._by_id:
             return self._decide(X)
         return super().decision_function(X)

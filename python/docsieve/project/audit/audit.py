@@ -30,26 +30,21 @@ Columns = str | Sequence[str]
 class Audit:
     """One of a project's audits, with its answers as they stand at each call.
 
-    Get one from `Project.audit`. Where the project has several subjects, tables start with a
-    column ``subject``. Each result shows the `notes`, and keeps them in its ``attrs["notes"]``.
-    All estimates come from the draws of one model, and have 95% intervals ``low`` to ``high``.
+    Get one from `Project.audit`. Where the project has several subjects, tables start with a column
+    ``subject``. Each result shows the `notes`, and keeps them in its ``attrs["notes"]``. All
+    estimates come from the draws of one model, and have 95% intervals ``low`` to ``high``.
+
+    Each method's example starts from the ``audit`` made here, of the ``project`` that the example
+    of `Project` makes. Both coders are simulated.
 
     Examples
     --------
-    >>> import docsieve as ds, tempfile
-    >>> news = ds.datasets.load("synthetic")
-    >>> truth = news.labels.set_axis(news.ids)
-    >>> project = ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none")
-    >>> _ = project.add_labels(truth[project.draw_audit(100)["doc_id"]], coder="ab")
+    >>> drawn = project.draw_audit(100, adjudicator="cd")
+    >>> _ = project.add_labels(truth[drawn["doc_id"]], coder="ab")
     >>> audit = project.audit()
-    >>> while len(batch := audit.reread_batch(coder="cd")):
-    ...     _ = project.add_labels(truth[batch["doc_id"]], coder="cd")
-    >>> audit.estimate()["measure"].tolist()
-    ['recall', 'precision', 'f1', 'relevant']
-    >>> audit.prevalence("year", "year", "keywords-alone")["group"][0]
-    datetime.date(2015, 1, 1)
-    >>> audit.contrast("year", at=2020, retrieval="keywords-alone")["second"][0]
-    'before 2020-01-01'
+    >>> _ = project.add_labels(truth[audit.reread_batch(coder="cd")["doc_id"]], coder="cd")
+    >>> audit
+    <Audit 1: 100 documents, 0 unanswered>
     """
 
     def __init__(self, subjects: Callable[[], Subjects], number: int | None) -> None:
@@ -120,26 +115,86 @@ class Audit:
         return drawn[drawn.isin(waiting)].tolist()
 
     def counts(self) -> dict[str, int]:
-        """``n_drawn`` and ``n_unanswered``."""
+        """Count its documents.
+
+        Returns
+        -------
+        dict
+            ``n_drawn`` and ``n_unanswered``.
+
+        Examples
+        --------
+        >>> audit.counts()
+        {'n_drawn': 100, 'n_unanswered': 0}
+        """
         return {"n_drawn": len(self._drawn()), "n_unanswered": len(self._unanswered())}
 
     def n_due(self) -> int:
-        """The number of documents that are due another reading now. More may follow from those."""
+        """Count the documents that are due another reading now.
+
+        Returns
+        -------
+        int
+            More may follow from their answers.
+
+        Examples
+        --------
+        >>> audit.n_due()
+        0
+        """
         return len(self._checks().due())
 
     def is_finished(self) -> bool:
-        """Whether every document is answered, and none is due another reading."""
+        """Whether nothing is left to read.
+
+        Returns
+        -------
+        bool
+            True if every document is answered, and none is due another reading.
+
+        Examples
+        --------
+        >>> audit.is_finished()
+        True
+        """
         return not (self._unanswered() or self.n_due())
 
     def unanswered(self) -> pd.DataFrame:
-        """The documents that are still to answer, in random order: ``doc_id`` and ``text``."""
+        """The documents that are still to answer.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``, in random order.
+
+        Examples
+        --------
+        >>> len(audit.unanswered())
+        0
+        """
         return self._subjects().first.documents.show(self._unanswered())
 
     def batch(self, n: int | None = None, *, coder: str = "") -> pd.DataFrame:
         """The documents that are unanswered, or due a second opinion from this coder.
 
-        With ``n``, named coders get different ones. After the check come the relevant documents
-        with open ``questions``, which that column names, and which need no label.
+        After the check come the relevant documents with open questions, which need no label.
+
+        Parameters
+        ----------
+        n
+            The most to give. With it, coders get different documents.
+        coder
+            Who reads.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``, and the names of any open ``questions``.
+
+        Examples
+        --------
+        >>> len(audit.batch(25, coder="ab"))
+        0
         """
         subjects = self._subjects()
         queue = Queue(subjects, coder)
@@ -172,6 +227,11 @@ class Audit:
         -------
         pandas.DataFrame
             ``doc_id`` and ``text``.
+
+        Examples
+        --------
+        >>> len(audit.reread_batch(coder="cd"))
+        0
         """
         subjects, checks = self._subjects(), self._checks()
         due = checks.due_from(subjects.first.log.known_as(coder), alone)
@@ -182,7 +242,23 @@ class Audit:
         return Queue(subjects, coder).for_rereading(due, n)
 
     def next_batch(self, n: int = 25, *, coder: str = "", alone: bool = False) -> pd.DataFrame:
-        """`batch`, and then `reread_batch`, for a coder who need not know which it is."""
+        """What is due from a coder, who need not know whether it is the audit or its check.
+
+        Parameters
+        ----------
+        n, coder, alone
+            As in `reread_batch`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The `batch`, or if that is empty the `reread_batch`.
+
+        Examples
+        --------
+        >>> len(audit.next_batch(coder="ab"))
+        0
+        """
         batch = self.batch(n, coder=coder)
         return batch if len(batch) else self.reread_batch(n, coder=coder, alone=alone)
 
@@ -196,13 +272,29 @@ class Audit:
         dict
             Its ``kind``, which is ``adjudicator``, ``majority`` or ``coder``; the ``adjudicator``;
             the ``coders`` who have answered; and all that ``in_words``.
+
+        Examples
+        --------
+        >>> audit.standard()["in_words"]
+        'the judgement of the adjudicator, cd'
         """
         own = AuditSample.of(self._covered().first, self.number).standard
         return {"kind": own.kind, **own._asdict(), "in_words": own.in_words()}
 
     def slips(self) -> pd.DataFrame:
-        """``n_reread``, ``n_due``, and the share of first readings that the standard would
-        reverse, as an ``estimate`` with its interval."""
+        """How often the first readings are wrong.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``n_reread``, ``n_due``, and the share of first readings that the standard would
+            reverse, as an ``estimate`` with its interval.
+
+        Examples
+        --------
+        >>> audit.slips().columns.tolist()
+        ['n_reread', 'n_due', 'estimate', 'low', 'high']
+        """
         checks = self._checks()
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
@@ -215,12 +307,35 @@ class Audit:
         return self._result(table_of)
 
     def notes(self) -> list[Message]:
-        """What every result of this audit rests on. Each note has a ``kind``."""
+        """What every result of this audit rests on.
+
+        Returns
+        -------
+        list of Message
+            Sentences, each with a ``kind``.
+
+        Examples
+        --------
+        >>> "standard" in [note.kind for note in audit.notes()]
+        True
+        """
         return audit_notes.notes(self._subjects(), self._samples())
 
     def summary(self) -> dict[str, Any]:
-        """The ``number`` of the audit that results go by, counts of its documents, the relevant
-        ``found`` ids that await no further reading, and its ``notes``."""
+        """The state of the audit that results go by.
+
+        Returns
+        -------
+        dict
+            Its ``number``; ``n_documents``, of which ``n_unlabelled`` before it, ``n_drawn``,
+            ``n_open`` without a firm answer and ``n_due`` another reading; the ids ``found``
+            relevant that await no further reading; and its ``notes``.
+
+        Examples
+        --------
+        >>> audit.summary()["n_unlabelled"]
+        500
+        """
         samples = self._samples()
 
         def count(flags: Callable[[Any], np.ndarray]) -> int:
@@ -245,22 +360,63 @@ class Audit:
     # The retrievals
 
     def estimate(self, *, notes: bool = True) -> pd.DataFrame:
-        """Each retrieval's ``recall``, ``precision`` and ``f1``, and the number ``relevant`` in the
-        corpus: ``retrieval``, ``measure``, ``estimate``, ``low`` and ``high``.
+        """Each retrieval's recall, precision and F1, and the number of relevant documents.
 
-        It shows the audit's ``notes`` too, unless they are turned off.
+        Parameters
+        ----------
+        notes
+            Show the audit's `notes` too.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each ``retrieval`` and ``measure``, the ``estimate``, ``low`` and ``high``. The
+            measure ``relevant`` is the number in the corpus.
+
+        Examples
+        --------
+        >>> audit.estimate()["measure"].unique().tolist()
+        ['recall', 'precision', 'f1', 'relevant']
         """
         with nullcontext() if notes else watched(Watcher()):
             return self._result(estimates.estimates)
 
     def differences(self) -> pd.DataFrame:
-        """Paired differences, ``first`` less ``second``, with 95% intervals."""
+        """The retrievals compared in pairs, on the same draws.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each pair and ``measure``, ``first`` less ``second``, with its interval.
+
+        Examples
+        --------
+        >>> audit.differences()[["first", "second", "measure"]]
+             first          second    measure
+        0  learner  keywords-alone     recall
+        1  learner  keywords-alone  precision
+        2  learner  keywords-alone         f1
+        """
         return self._result(estimates.differences)
 
     def missed(self, retrieval: str = "learner") -> pd.DataFrame:
-        """The audit's relevant documents that a retrieval lacks: ``doc_id`` and ``text``.
+        """The audit's relevant documents that a retrieval lacks.
 
         One that may still be read again is left out, so that its check stays blind.
+
+        Parameters
+        ----------
+        retrieval
+            A frozen retrieval's name.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id`` and ``text``.
+
+        Examples
+        --------
+        >>> misses = audit.missed("keywords-alone")
         """
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
@@ -273,10 +429,19 @@ class Audit:
         return self._result(table_of, retrieval=retrieval)
 
     def recall_curve(self) -> pd.DataFrame:
-        """For each ``cutoff`` on the learner's probability: ``n_retrieved``, and ``recall`` and
-        ``precision``, each with ``_low`` and ``_high``.
+        """What the learner would find at each cutoff on its probability.
 
         Each interval holds for its own row. To choose a row by its recall, use `Project.retrieve`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each ``cutoff``: ``n_retrieved``, and ``recall`` and ``precision``, each with
+            ``_low`` and ``_high``.
+
+        Examples
+        --------
+        >>> curve = audit.recall_curve()[["n_retrieved", "recall", "recall_low"]]
         """
         return self._result(lambda sample: recall_curve(sample.draws, sample.known_labels))
 
@@ -288,10 +453,29 @@ class Audit:
         period: str | None = None,
         date_order: str | None = None,
     ) -> pd.DataFrame:
-        """For each ``group`` of a column: its ``recall``, and its ``share`` of the relevant
-        documents ``as_retrieved`` and corrected; for a numeric column, also the ``mean``.
+        """Whether a retrieval finds more of some groups than of others.
 
-        Dates are grouped by year, or by a ``period`` as in `prevalence` if there are 20 at most.
+        Parameters
+        ----------
+        by
+            A metadata column. Of more than 20 values, dates become years, numbers become quartiles,
+            and the rarer names become one group.
+        retrieval
+            A frozen retrieval's name.
+        period, date_order
+            As in `prevalence`. Past 20 periods it goes by years, and says so.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each ``group``, the ``measure`` ``recall``, and its ``share`` of the relevant
+            documents; for a column of numbers, also their ``mean``. Each is given ``as_retrieved``,
+            and corrected as an ``estimate`` with its interval.
+
+        Examples
+        --------
+        >>> audit.selection_bias("outlet", "keywords-alone")["group"].unique().tolist()
+        ['city', 'coast', 'valley']
         """
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
@@ -317,12 +501,22 @@ class Audit:
         The finding is a `contrast`, or without ``by`` the relevant share of the corpus. Where a
         reader has not read, the frozen learner decides, or else the first other retrieval.
 
+        Parameters
+        ----------
+        by, first, second, at, date_order
+            As in `contrast`.
+
         Returns
         -------
         pandas.DataFrame
             A row per ``retrieval``: a reader's ``n_read`` and ``n_unread``; ``recall``,
             ``precision`` and ``f1``, each with ``_low`` and ``_high``; the finding
             ``as_retrieved``; and the audit's ``estimate`` of it, with its interval.
+
+        Examples
+        --------
+        >>> audit.side_by_side()["retrieval"].tolist()
+        ['learner', 'keywords-alone']
         """
         sides = None if by is None else self._sides(by, first, second, at, date_order)
         return self._result(
@@ -383,6 +577,14 @@ class Audit:
             ``n_audited``; the share ``as_retrieved``; the ``estimate`` with its ``se``, ``low`` and
             ``high``; and as numbers of documents, ``n_retrieved``, ``n_relevant``, ``n_low`` and
             ``n_high``. Documents without a text are left out.
+
+        Examples
+        --------
+        >>> audit.prevalence("outlet")[["group", "n_documents"]]
+            group  n_documents
+        0    city          218
+        1   coast          195
+        2  valley          187
         """
         groups = self._breakdown(by, period, date_order)
         asked = groups, retrieval, self._weights(weights), interval
@@ -427,9 +629,8 @@ class Audit:
 
         Examples
         --------
-        >>> import docsieve as ds, tempfile
         >>> news = ds.datasets.load("synthetic").to_pandas().head(600)
-        >>> project = ds.Project.create(tempfile.mkdtemp(), news, "flood*", encoder="none")
+        >>> project = ds.Project.create("levees", news, "flood*", encoder="none")
         >>> project.add_question("levee", ["no", "yes"])
         >>> read = news[news["doc_id"].isin(project.draw_audit(200)["doc_id"])]
         >>> read = read.assign(levee=read["text"].str.contains("levee").where(read["label"]))
@@ -485,6 +686,12 @@ class Audit:
             most for which the random sample alone leaves room. For a question, the sizes count the
             documents with an answer, and ``question`` and ``answer`` replace the columns on the
             retrieval and the blind spot.
+
+        Examples
+        --------
+        >>> audit.contrast("outlet", "coast")[["n_first", "n_second"]]
+           n_first  n_second
+        0      195       405
         """
         own = self._about(question)
         sides, given = own._sides(by, first, second, at, date_order), own._weights(weights)
@@ -534,6 +741,11 @@ class Audit:
             For each ``term``, its ``estimate``, ``se``, ``low``, ``high`` and ``p_value``. The
             covariance matrix is in ``attrs["covariance"]``, each term's degrees of freedom in
             ``attrs["degrees"]``, the model in ``attrs["model"]`` and its ``attrs["outcome"]``.
+
+        Examples
+        --------
+        >>> audit.regression("relevant ~ year")["term"].tolist()
+        ['Intercept', 'year']
         """
         parsed = formula if isinstance(formula, Evaluated) else Formula.parse(formula)
         question, fits = question_in(parsed, self._subjects()), []
@@ -585,6 +797,11 @@ class Audit:
             ``share``; or for each ``draw`` and ``doc_id``, whether it is ``relevant``. With a
             question, a document has its ``answer``, and a group has a row for each ``answer``, with
             its number ``n`` and its ``share`` of ``n_relevant``.
+
+        Examples
+        --------
+        >>> audit.plausible_values(20, by="outlet").shape
+        (60, 5)
         """
         own = self._about(question)
         groups = own._breakdown(by, period, date_order)

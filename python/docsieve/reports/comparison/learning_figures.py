@@ -22,14 +22,40 @@ _STEP = ["method", "name", "n_labels"]
 
 
 def learning_curves(results: Results, measure: str = "f1") -> go.Figure:
-    """Every learner's mean over the folds."""
+    """Every learner's mean over the folds.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+    measure
+        ``f1``, ``precision`` or ``recall``.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The measure against the number of labels.
+    """
     check_choice("measure", measure, MEASURE_NAMES)
     figure = _lines(_step_means(results, measure), measure)
     return figure.update_yaxes(UNIT_AXIS, title=MEASURE_NAMES[measure])
 
 
 def fold_curves(results: Results, measure: str = "f1") -> go.Figure:
-    """A panel per learner, with a line per fold under their mean."""
+    """A panel per learner, with a line per fold under their mean.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+    measure
+        ``f1``, ``precision`` or ``recall``.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The measure against the number of labels.
+    """
     check_choice("measure", measure, MEASURE_NAMES)
     table = curves.with_means(_with_folds(results, curves.steps(results)), _STEP, "fold", [measure])
     learners = list(table.groupby("name", sort=False))
@@ -41,7 +67,20 @@ def fold_curves(results: Results, measure: str = "f1") -> go.Figure:
 
 
 def active_gain(results: Results, measure: str = "f1") -> go.Figure:
-    """What active learning adds to passive learning with as many labels, fold by fold."""
+    """What active learning adds to passive learning with as many labels, fold by fold.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+    measure
+        ``f1``, ``precision`` or ``recall``.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The gain against the number of labels.
+    """
     check_choice("measure", measure, MEASURE_NAMES)
     gains, column = curves.gains(results), f"{measure}_gain"
     gains = gains.assign(method=gains["learner"] + "-active", **{column: gains[measure]})
@@ -54,7 +93,18 @@ def active_gain(results: Results, measure: str = "f1") -> go.Figure:
 
 
 def relevant_share(results: Results) -> go.Figure:
-    """The share of relevant documents among those labelled, beside their share of the corpus."""
+    """The share of relevant documents among those labelled, beside their share of the corpus.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A line for each learner, against the number of labels.
+    """
     in_corpus = results.corpus["n_relevant"] / results.corpus["n_documents"]
     table = _step_means(results, "relevant_share").assign(corpus_share=in_corpus)
     figure = _lines(table, "relevant_share").add_hline(
@@ -67,7 +117,18 @@ def relevant_share(results: Results) -> go.Figure:
 
 
 def instability(results: Results) -> go.Figure:
-    """How far a fold's F1 moves from one step to the next, on average."""
+    """How far a fold's F1 moves from one step to the next, on average.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A line for each learner, against the number of labels.
+    """
     figure = _lines(_step_means(results, "change").dropna(subset="change"), "change")
     return figure.update_yaxes(title="Change in F1 per step", rangemode="tozero")
 

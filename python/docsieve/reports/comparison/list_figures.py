@@ -25,7 +25,18 @@ _MEAN = "#B36B00"  # the colour of expansion, darker, to stand out from its own 
 
 
 def keyword_lists(results: Results) -> go.Figure:
-    """Each sampled list's precision against its recall, and the user's own."""
+    """Each sampled list's precision against its recall, and the user's own.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A point for each list.
+    """
     table, figure = curves.lists(results), panels(height=440)
     for own, rows in table.groupby(table["list"].isna()):
         figure.add_scatter(
@@ -43,7 +54,20 @@ def keyword_lists(results: Results) -> go.Figure:
 
 
 def predictive_terms(results: Results, n: int = 20) -> go.Figure:
-    """The ``n`` terms that best predict the labels, by their coefficient."""
+    """The terms that best predict the labels.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+    n
+        How many.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A bar for each term's coefficient.
+    """
     terms = results.details("predictive_terms").head(n)
     figure = with_data(panels(height=440), terms).add_bar(
         x=terms["coefficient"],
@@ -57,7 +81,18 @@ def predictive_terms(results: Results, n: int = 20) -> go.Figure:
 
 
 def expansion_lines(results: Results) -> go.Figure:
-    """A line per list as terms are added, and their mean, for each source and measure."""
+    """A line per list as terms are added, and their mean, for each source and measure.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A panel for each source and measure.
+    """
     scores = curves.expansions(results)
     sampled, own = scores[scores["list"].notna()], scores[scores["list"].isna()]
     table = curves.with_means(sampled, ["source", "n_neighbours"], "list", MEASURES)

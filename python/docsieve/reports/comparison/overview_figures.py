@@ -24,6 +24,16 @@ def ranking(results: Results) -> go.Figure:
     """Every method's F1, with a bar from the worst to the best of its lists, rules or folds.
 
     Shipped results get a cross for each published figure on their corpus.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A row for each method.
     """
     table = with_published(results)
     figure = with_data(panels(height=60 + 46 * len(table)), table)
@@ -71,7 +81,18 @@ def _tick(name: str, remark: str = "") -> str:
 
 
 def f1_by_labels(results: Results) -> go.Figure:
-    """F1 against the labels that it took; for a learner, at every step."""
+    """F1 against the labels that it took; for a learner, at every step.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A point for each method.
+    """
 
     def stretch(n_labels: Any) -> Any:
         return np.arcsinh(np.asarray(n_labels, float) / 20)  # like a logarithm, but it has a 0
@@ -98,7 +119,18 @@ def f1_by_labels(results: Results) -> go.Figure:
 
 
 def f1_by_time(results: Results) -> go.Figure:
-    """F1 against the computing time of one use."""
+    """F1 against the computing time of one use.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A point for each method.
+    """
     table = contenders(results)
     figure = _against(table, lambda row: row["seconds"], "f1")
     ends = np.log10([min([*table["seconds"], 1]) / 1.5, max([*table["seconds"], 10]) * 1.5])
@@ -113,7 +145,18 @@ def f1_by_time(results: Results) -> go.Figure:
 
 
 def precision_recall(results: Results) -> go.Figure:
-    """Precision against recall, over curves of equal F1."""
+    """Precision against recall, over curves of equal F1.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A point for each method.
+    """
     figure = _against(contenders(results), lambda row: row["recall"], "precision")
     return equal_f1(figure)
 
@@ -143,6 +186,16 @@ def across_studies(studies: Mapping[str, Results]) -> go.Figure:
 
     A star marks a learner that was scored on fewer folds than another in its study. One that has
     it throughout cannot be ranked, and comes last.
+
+    Parameters
+    ----------
+    studies
+        Comparisons, by the name to show.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The methods, ordered by their mean gap to the best.
     """
     table = contenders_by_study(studies)
     # By the gap to each study's best, or a method would rise by missing a hard study.

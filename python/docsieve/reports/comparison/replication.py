@@ -52,7 +52,13 @@ def _row_names(table: pd.DataFrame, separator: str) -> dict[str, str]:
 
 
 def beside_published() -> go.Figure:
-    """A panel for each corpus of the study, with each method's F1 as shipped and as published."""
+    """A panel for each corpus of the study, with each method's F1 as shipped and as published.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The table of `shipped.beside_published`, drawn.
+    """
     table = replication.beside_published()
     figure = with_data(panels(list(_PANELS.values()), height=520), table)
     table = table.assign(position=table["method"].map(list(FIGURES).index))

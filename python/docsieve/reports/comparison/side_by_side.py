@@ -80,7 +80,20 @@ def _table(panels: list[tuple[str, str, str, list[_Series]]], given: pd.DataFram
 
 
 def side_by_side(results: Results, measure: str = "f1") -> go.Figure:
-    """Every method on one scale: a dot for each list, rule or fold, and a line through them."""
+    """Every method on one scale: a dot for each list, rule or fold, and a line through them.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+    measure
+        ``f1``, ``precision`` or ``recall``.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A panel for each family of methods.
+    """
     check_choice("measure", measure, MEASURE_NAMES)
     scores = named(results, results.to_pandas().fillna(dict.fromkeys(MEASURES, 0.0)))
     panels = [

@@ -12,7 +12,18 @@ from docsieve.workflows.comparison.results import Results
 
 
 def rules_by_size(results: Results) -> go.Figure:
-    """The best rule for each number of topics and each threshold."""
+    """The best rule for each number of topics and each threshold.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A panel for each measure, with a line for each threshold.
+    """
     table = curves.best_rules(results)
     figure = with_data(panels([f"<b>{name}</b>" for name in MEASURE_NAMES.values()]), table)
     for (threshold, rows), (dash, symbol) in zip(table.groupby("threshold"), cycle(STYLES)):
@@ -36,7 +47,20 @@ def rules_by_size(results: Results) -> go.Figure:
 
 
 def rule_distribution(results: Results, n_topics: int) -> go.Figure:
-    """How many of one model's rules reach each F1."""
+    """How many of one model's rules reach each F1.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+    n_topics
+        The model, by its size.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A histogram.
+    """
     counts = curves.rule_counts(results, n_topics)
     figure = with_data(panels(), counts).add_bar(
         x=counts["f1_from"],
@@ -53,7 +77,22 @@ def rule_distribution(results: Results, n_topics: int) -> go.Figure:
 def rule_thresholds(
     results: Results, n_topics: int, topics: Sequence[int], threshold: float | None = None
 ) -> go.Figure:
-    """One set of topics at every threshold, with ``threshold`` marked."""
+    """One set of topics at every threshold.
+
+    Parameters
+    ----------
+    results
+        A comparison.
+    n_topics, topics
+        As in `Results.score_rule`.
+    threshold
+        One to mark.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A line each for precision, recall and F1.
+    """
     table = results.score_rule(n_topics, topics)
     figure = with_data(panels(), table)
     for (measure, name), (dash, _) in zip(MEASURE_NAMES.items(), STYLES, strict=False):

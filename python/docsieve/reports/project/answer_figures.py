@@ -27,6 +27,16 @@ def answers_by_group(answers: pd.DataFrame) -> go.Figure:
     """`Audit.answers`: the shares stacked, and beside them each with its interval.
 
     Dates and numbers run along the bottom. A mean has only its interval.
+
+    Parameters
+    ----------
+    answers
+        As from `Audit.answers`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Each estimate with its 95% interval.
     """
     trend, names = is_trend(answers), answers["answer"].unique().tolist()
     shown = answers[answers["group"].notna()] if trend else answers

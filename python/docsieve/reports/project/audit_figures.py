@@ -14,7 +14,18 @@ _CURVE_COLOURS = {"recall": "#0072B2", "precision": "#E69F00"}
 
 
 def audit_intervals(estimates: pd.DataFrame) -> go.Figure:
-    """`Project.estimate` as a panel per measure."""
+    """`Project.estimate` as a panel per measure.
+
+    Parameters
+    ----------
+    estimates
+        As from `Audit.estimate`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Each estimate with its 95% interval.
+    """
     table, estimates = estimates, _named_by_subject(estimates, "retrieval")
     figure = _panels(list(_MEASURES.values()), estimates["retrieval"].nunique())
     for column, measure in enumerate(_MEASURES, 1):
@@ -24,7 +35,18 @@ def audit_intervals(estimates: pd.DataFrame) -> go.Figure:
 
 
 def bias_by_group(bias: pd.DataFrame) -> go.Figure:
-    """`Project.selection_bias`: recall by group, beside the shares as retrieved and corrected."""
+    """`Project.selection_bias`: recall by group, beside the shares as retrieved and corrected.
+
+    Parameters
+    ----------
+    bias
+        As from `Audit.selection_bias`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Each estimate with its 95% interval.
+    """
     table, bias = bias, _named_by_subject(bias, "group")
     recall, share = (bias[bias["measure"] == measure] for measure in ("recall", "share"))
     figure = _panels(["Recall", "Share of the relevant documents"], len(share))
@@ -35,7 +57,20 @@ def bias_by_group(bias: pd.DataFrame) -> go.Figure:
 
 
 def readers_side_by_side(rows: pd.DataFrame, *, is_contrast: bool = False) -> go.Figure:
-    """`Audit.side_by_side`: each one's F1, beside its finding as retrieved and corrected."""
+    """`Audit.side_by_side`: each one's F1, beside its finding as retrieved and corrected.
+
+    Parameters
+    ----------
+    rows
+        As from `Audit.side_by_side`.
+    is_contrast
+        Whether its finding is a contrast, and not the share of the corpus.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A row for each retrieval and reader.
+    """
     table, rows = rows, _named_by_subject(named_with_learner(rows), "retrieval")
     figure = _panels(["F1", "Difference in shares" if is_contrast else "Relevant share"], len(rows))
     f1 = rows.assign(estimate=rows["f1"], low=rows["f1_low"], high=rows["f1_high"])
@@ -48,7 +83,18 @@ def readers_side_by_side(rows: pd.DataFrame, *, is_contrast: bool = False) -> go
 
 
 def coefficients(regression: pd.DataFrame) -> go.Figure:
-    """`Audit.regression`: each coefficient but the intercept, with its 95% interval."""
+    """`Audit.regression`: each coefficient but the intercept, with its 95% interval.
+
+    Parameters
+    ----------
+    regression
+        As from `Audit.regression`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Each term with its 95% interval.
+    """
     rows = _named_by_subject(without_intercept(regression), "term")
     unit = ", in log odds" * (regression.attrs.get("model") == "logit")
     figure = _panels([f"Coefficient{unit}"], len(rows))
@@ -68,7 +114,18 @@ def _as_retrieved(rows: pd.DataFrame, names: str) -> go.Scatter:
 
 
 def recall_curve(curve: pd.DataFrame) -> go.Figure:
-    """`Audit.recall_curve`: recall and precision by the number retrieved, with 95% bands."""
+    """`Audit.recall_curve`: recall and precision by the number retrieved, with 95% bands.
+
+    Parameters
+    ----------
+    curve
+        As from `Audit.recall_curve`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The curve with its 95% intervals.
+    """
     subjects = (
         dict(iter(curve.groupby("subject", sort=False))) if "subject" in curve else {"": curve}
     )

@@ -22,6 +22,16 @@ def prevalence_by_group(prevalence: pd.DataFrame) -> go.Figure:
     Of several columns, one of dates or numbers gives the trend, and the others its panels. A small
     group's interval may reach 100%, so the axis may end before the widest ones do, which are then
     marked.
+
+    Parameters
+    ----------
+    prevalence
+        As from `Audit.prevalence`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Each share with its 95% interval.
     """
     parts = _parts(prevalence)
     trend = is_trend(pd.concat(parts.values()))

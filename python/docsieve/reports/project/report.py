@@ -52,7 +52,8 @@ def report(
 
     Parameters
     ----------
-    project : Project
+    project
+        Or one of its subjects, as in ``project["oil"]``.
     path : str or Path
         An .html file.
     by : str or list, optional
@@ -80,11 +81,7 @@ def report(
 
     Examples
     --------
-    >>> import docsieve as ds, tempfile
-    >>> news, folder = ds.datasets.load("synthetic"), tempfile.mkdtemp()
-    >>> project = ds.Project.create(folder, news, "flood*", encoder="none")
-    >>> _ = project.retrieve("keywords")
-    >>> ds.report(project, f"{folder}/report.html", retrieval="keywords").name
+    >>> ds.report(project, "report.html").name
     'report.html'
     """
     path = Path(path).expanduser()

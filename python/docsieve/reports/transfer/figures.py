@@ -30,7 +30,19 @@ def slopes(
 ) -> go.Figure:
     """A line per model from its score in the training context to that in a new one.
 
-    Without ``context``, each new context has a panel. Bars are one standard deviation over seeds.
+    Parameters
+    ----------
+    results
+        A transfer study.
+    context
+        A new context. By default each has a panel.
+    measure
+        As in `TransferResults.summary`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Its bars are one standard deviation over seeds.
     """
     summary = results.summary(measure)
     if context is not None:
@@ -103,9 +115,23 @@ def pairwise(
     test: str = "drop",
     measure: str = "macro_f1",
 ) -> go.Figure:
-    """Each row's model less each column's, with Holm's p-value, in one context: the first if none.
+    """Each row's model less each column's, with Holm's p-value.
 
-    ``test`` is as in `TransferResults.significance`.
+    Parameters
+    ----------
+    results
+        A transfer study.
+    context
+        A new context; by default the first.
+    test
+        As in `TransferResults.significance`.
+    measure
+        As in `TransferResults.summary`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A grid of models by models.
     """
     tests = results.significance(measure, context or next(iter(results.contexts()), None), test)
     models = list(dict.fromkeys([*tests["first"], *tests["second"]]))

@@ -30,13 +30,24 @@ _SPREAD_COLUMNS = ["f1_mean", "f1_min", "f1_max", "n_scored"]
 
 
 class Results:
-    """The scores of a comparison, finished or not. Get them from `compare` or `Results.open`.
+    """The scores of a comparison, finished or not.
+
+    Get one from `compare` or `Results.open`.
 
     Attributes
     ----------
-    folder : the study's folder.
-    corpus : a dict of the corpus's ``name``, ``fingerprint``, ``n_documents`` and ``n_relevant``.
-    has_documents : False for the shipped results, which hold figures only.
+    folder
+        The study's folder.
+    corpus
+        A dict of the corpus's ``name``, ``fingerprint``, ``n_documents`` and ``n_relevant``.
+    has_documents
+        False for the shipped results, which hold figures only.
+
+    Examples
+    --------
+    >>> results = ds.shipped.load("reuters")
+    >>> results.presets()["keywords"]
+    'paper'
     """
 
     def __init__(self, store: ComparisonStore, scratch: object = None) -> None:
@@ -57,11 +68,28 @@ class Results:
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
-        """Open the study that `compare` wrote to this folder."""
+        """Open a stored comparison.
+
+        Parameters
+        ----------
+        folder
+            The ``out`` of `compare`.
+
+        Returns
+        -------
+        Results
+            Whatever has been scored so far.
+        """
         return cls(ComparisonStore(Study(folder)))
 
     def to_pandas(self) -> pd.DataFrame:
-        """A row per setting and fold. Precision and F1 are missing where nothing is retrieved."""
+        """All the scores.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per setting and fold. Precision and F1 are missing where nothing is retrieved.
+        """
         return remembered(self, Results._scores)
 
     def _scores(self) -> pd.DataFrame:
@@ -73,10 +101,14 @@ class Results:
         return scores[_FIRST_COLUMNS + [c for c in scores if c not in _FIRST_COLUMNS]]
 
     def summary(self) -> pd.DataFrame:
-        """A row per method and variant: its best setting, or a learner's mean at its last step.
+        """Each method at its best setting, or a learner's mean at its last step.
 
-        ``f1_mean``, ``f1_min`` and ``f1_max`` describe the ``n_scored`` lists, rules or folds
-        behind the row. An undefined score counts as 0. ``model`` is as in `models`.
+        Returns
+        -------
+        pandas.DataFrame
+            A row per ``method`` and ``variant``. ``f1_mean``, ``f1_min`` and ``f1_max`` describe
+            the ``n_scored`` lists, rules or folds behind the row. An undefined score counts as 0.
+            ``model`` is as in `models`.
         """
         return remembered(self, Results._summary)
 
@@ -106,23 +138,54 @@ class Results:
         return row | dict(zip(_SPREAD_COLUMNS, spread, strict=True))
 
     def details(self, name: str) -> pd.DataFrame:
-        """A further table, such as ``predictive_terms``; `detail_names` lists them."""
+        """A further table that a method has stored.
+
+        Parameters
+        ----------
+        name
+            One of `detail_names`, such as ``predictive_terms``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            That table.
+        """
         check_choice("name", name, self.detail_names())
         return self._store.details(name)
 
     def detail_names(self) -> list[str]:
-        """The names that `details` accepts."""
+        """The further tables that this study holds.
+
+        Returns
+        -------
+        list of str
+            The names that `details` accepts.
+        """
         return self._store.detail_names()
 
     def documents(self) -> pd.DataFrame:
-        """The compared documents: ``doc_id``, ``text`` (if texts were kept) and ``label``."""
+        """The compared documents.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``doc_id``, ``text`` (if texts were kept) and ``label``.
+        """
         return self._store.study.documents()
 
     def predictions(self, method: str, variant: str | None = None) -> pd.Series:
-        """By ``doc_id``, whether a row of `summary` retrieves it; by default the method's best.
+        """Which documents a row of `summary` retrieves.
 
-        A learner's prediction comes from the fold that held the document out, and is missing if
-        that fold has not been scored.
+        Parameters
+        ----------
+        method, variant
+            The row. By default it is the method's best variant.
+
+        Returns
+        -------
+        pandas.Series
+            True or False by ``doc_id``. A learner's prediction comes from the fold that held the
+            document out, and is missing if that fold has not been scored.
         """
         summary = self.summary().sort_values("f1", ascending=False, kind="stable")
         check_choice("method", method, summary["method"].unique().tolist())
@@ -151,8 +214,19 @@ class Results:
         return np.isin(np.arange(len(labels)), rows)
 
     def topics(self, n_topics: int) -> pd.DataFrame:
-        """A model's topics: their most ``probable`` and ``frex`` terms, and their mean share of
-        the ``relevant`` and of the ``irrelevant`` documents."""
+        """A stored model's topics.
+
+        Parameters
+        ----------
+        n_topics
+            The model, by its size.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each, its most ``probable`` and ``frex`` terms, and its mean share of the
+            ``relevant`` and of the ``irrelevant`` documents.
+        """
         if not self.has_documents:
             stored = self.details("topics").set_index("n_topics").drop(columns="method")
             self._check_size(n_topics)
@@ -167,7 +241,22 @@ class Results:
     def score_rule(
         self, n_topics: int, topics: Sequence[int], thresholds: Sequence[float] | None = None
     ) -> pd.DataFrame:
-        """Score any rule of a stored model, by default at thresholds from 0.01 to 1."""
+        """Score any rule of a stored model.
+
+        Parameters
+        ----------
+        n_topics
+            The model, by its size.
+        topics
+            The rule's topics, counted from 1.
+        thresholds
+            The least summed shares to try; by default from 0.01 to 1.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Each ``threshold``, with its ``precision``, ``recall`` and ``f1``.
+        """
         from docsieve.methods.topics.search import rule_shares  # slow to import
 
         shares, topics = self._shares(n_topics), np.atleast_1d(topics).tolist()
@@ -199,27 +288,63 @@ class Results:
         return shares.drop(columns="method").set_index("doc_id")
 
     def presets(self) -> dict[str, str]:
-        """For each method, its preset, and whether that was ``modified`` or ``reduced``."""
+        """The protocol that each method followed.
+
+        Returns
+        -------
+        dict
+            By method, its preset, and whether that was ``modified`` or ``reduced``.
+        """
         return self._store.methods()["protocol"].to_dict()
 
     def settings(self) -> dict[str, dict[str, Any]]:
-        """For each method, the settings that its results depend on."""
+        """The settings that the results depend on.
+
+        Returns
+        -------
+        dict
+            By method, its settings by name.
+        """
         return self._store.methods()["settings"].to_dict()
 
     def models(self) -> dict[str, str]:
-        """For each learner that trains a pretrained model, such as ``bert-active``, which one."""
+        """The pretrained models that learners such as ``bert-active`` trained.
+
+        Returns
+        -------
+        dict
+            By method, the model's name.
+        """
         return pretrained_models(self._store)
 
     def provenance(self) -> pd.DataFrame:
-        """A row per finished unit: its engine, its seconds, its run's start and the versions."""
+        """How and when the work was done.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per finished unit: its engine, its seconds, its run's start and the versions.
+        """
         return self._store.units()
 
     def title(self) -> str:
-        """The corpus in one line."""
+        """The corpus in one line.
+
+        Returns
+        -------
+        str
+            Its name, and its numbers of documents and of relevant ones.
+        """
         return "{name}: {n_documents:,} documents, {n_relevant:,} relevant".format(**self.corpus)
 
     def notes(self) -> list[str]:
-        """What a reader must know: how scores were got, the protocol, and unfinished work."""
+        """What a reader must know.
+
+        Returns
+        -------
+        list of str
+            Sentences on how scores were got, the protocol, and unfinished work.
+        """
         notes = [SCORING_NOTE]
         for protocol, group in self._store.methods().groupby("protocol", sort=False):
             reduced = " (a reduced protocol)" if protocol.startswith("quick") else ""

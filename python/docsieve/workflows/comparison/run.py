@@ -67,24 +67,46 @@ def compare(
 
     Parameters
     ----------
-    corpus : its unlabelled documents are left out.
-    methods : names, by default those of the preset. Your own scikit-learn classifiers may stand
-        among them, or come in a dict by name. So may a `LanguageModel`, which reads every
-        document by the ``description``, and is also tried as a hint for ``hybrid``.
-    keywords : your own query or list, which is scored and expanded too.
-    description : a sentence on what is relevant. ``hybrid`` starts from it and the keywords.
-    vectors : pretrained word vectors, as a further source for expansion.
-    dfm, topic_model : for ``topics``, your own matrix to fit the models to, or your own fitted
-        model. Their rows are joined to the corpus by id.
-    group : a column, such as a thread, author or story. Documents with the same value share a
-        fold, as copies and near copies of a text do in the ``quick`` preset.
-    preset : ``quick``, or ``paper`` for the protocol of Wankmüller (2022).
-    out : the study's folder. Work is stored as it finishes, and the same call resumes it.
-        Without a folder, the results last as long as the returned object.
-    overwrite : replace stored results that have other settings, or are about another corpus.
-    keep_texts : store the texts in the study, beside their ids and labels.
-    scheduler : the address of a Dask scheduler, whose workers then do the work.
-    **settings : overrides of the preset, such as ``folds=3`` or ``n_topics=[10, 20]``.
+    corpus
+        Its unlabelled documents are left out.
+    methods
+        Names, by default those of the preset. Your own scikit-learn classifiers may stand among
+        them, or come in a dict by name. So may a `LanguageModel`, which reads every document by the
+        ``description``, and is also tried as a hint for ``hybrid``.
+    keywords
+        Your own query or list, which is scored and expanded too.
+    description
+        A sentence on what is relevant. ``hybrid`` starts from it and the keywords.
+    vectors
+        Pretrained word vectors, as a further source for expansion.
+    dfm, topic_model
+        For ``topics``, your own matrix to fit the models to, or your own fitted model. Their rows
+        are joined to the corpus by id.
+    group
+        A column, such as a thread, author or story. Documents with the same value share a fold, as
+        copies and near copies of a text do in the ``quick`` preset.
+    preset
+        ``quick``, or ``paper`` for the protocol of Wankmüller (2022).
+    seed
+        Decides the folds, the sampled lists and the learners' random choices.
+    out
+        The study's folder. Work is stored as it finishes, and the same call resumes it. Without a
+        folder, the results last as long as the returned object.
+    overwrite
+        Replace stored results that have other settings, or are about another corpus.
+    keep_texts
+        Store the texts in the study, beside their ids and labels.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the work.
+    progress
+        Show how far the work has come.
+    **settings
+        Overrides of the preset, such as ``folds=3`` or ``n_topics=[10, 20]``.
+
+    Returns
+    -------
+    Results
+        The scores of every method.
 
     Examples
     --------

@@ -40,14 +40,22 @@ _FEW_IN_CLASS = 20
 
 
 class TransferResults:
-    """A transfer study, finished or not. Get it from `transfer` or `TransferResults.open`.
+    """A transfer study, finished or not.
 
-    A split is known by what it trains on, ``train``. Its own context is called ``same``.
+    Get one from `transfer` or `TransferResults.open`. A split is known by what it trains on,
+    ``train``. Its own context is called ``same``.
 
     Attributes
     ----------
-    folder : the study's folder.
-    has_documents : False for the shipped results, which hold figures only.
+    folder
+        The study's folder.
+    has_documents
+        False for the shipped results, which hold figures only.
+
+    Examples
+    --------
+    >>> ds.shipped.load("mr-cr").contexts()
+    ['cr']
     """
 
     def __init__(self, store: TransferStore, scratch: object = None) -> None:
@@ -61,30 +69,68 @@ class TransferResults:
 
     @classmethod
     def open(cls, folder: str | Path) -> Self:
-        """Open the study that `transfer` wrote to this folder."""
+        """Open a stored transfer study.
+
+        Parameters
+        ----------
+        folder
+            The ``out`` of `transfer`.
+
+        Returns
+        -------
+        TransferResults
+            Whatever has been scored so far.
+        """
         return cls(TransferStore(Study(folder)))
 
     def models(self) -> list[str]:
-        """The models that have scores."""
+        """The models that have scores.
+
+        Returns
+        -------
+        list of str
+            Their names.
+        """
         return self.to_pandas()["model"].unique().tolist()
 
     def contexts(self) -> list[str]:
-        """The new contexts that have scores."""
+        """The new contexts that have scores.
+
+        Returns
+        -------
+        list of str
+            Their names, without ``same``.
+        """
         return [context for context in self.to_pandas()["context"].unique() if context != SAME]
 
     def to_pandas(self) -> pd.DataFrame:
-        """A row per model, split, seed and context. ``setting`` is what the search chose."""
+        """All the scores.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per model, split, seed and context. ``setting`` is what the search chose.
+        """
         scores = self._store.scores().rename(columns={"method": "model"})
         scores = scores.reindex(columns=[*_SCORE_COLUMNS, "setting", *_COSTS])
         scores = scores.astype(dict.fromkeys(["seed", *_COUNTS], int))
         return scores.assign(**{name: f1(**scores[_COUNTS]) for name, f1 in F1_MEASURES.items()})
 
     def summary(self, measure: str = "macro_f1") -> pd.DataFrame:
-        """A row per new context and model, of means over seeds; ``_sd`` is their spread.
+        """How much each model loses in each new context.
 
-        ``same`` and ``other`` are the ``macro_f1`` or ``positive_f1`` in the two contexts, and
-        ``drop`` is 100 (same - other) / same. ``train_seconds`` is for one seed, and
-        ``total_seconds`` for all the model's work in the study, with its features and search.
+        Parameters
+        ----------
+        measure
+            ``macro_f1`` or ``positive_f1``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per new context and model, of means over seeds; ``_sd`` is their spread. ``same``
+            and ``other`` are the measure in the two contexts, and ``drop`` is 100 (same - other) /
+            same. ``train_seconds`` is for one seed, and ``total_seconds`` for all the model's work
+            in the study, with its features and search.
         """
         check_choice("measure", measure, F1_MEASURES)
         scores = self.to_pandas()
@@ -112,11 +158,24 @@ class TransferResults:
     def significance(
         self, measure: str = "macro_f1", context: str | None = None, test: str | None = None
     ) -> pd.DataFrame:
-        """A row per new context, pair of models and test; ``difference`` is first less second.
+        """Test the differences between the models.
 
-        The tests ``same``, ``other`` and ``drop`` are by approximate randomisation, of those
-        columns of `summary`. ``mcnemar`` is of accuracy in the new context, with the first seed.
-        ``p_holm`` allows for all the pairs in one context and test.
+        Parameters
+        ----------
+        measure
+            As in `summary`.
+        context
+            One of `contexts`; by default all.
+        test
+            By default all. ``same``, ``other`` and ``drop`` are by approximate randomisation, of
+            those columns of `summary`. ``mcnemar`` is of accuracy in the new context, with the
+            first seed.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per new context, pair of models and test. ``difference`` is ``first`` less
+            ``second``, and ``p_holm`` allows for all the pairs in one context and test.
         """
         check_choice("measure", measure, F1_MEASURES)
         if context is not None:
@@ -141,13 +200,30 @@ class TransferResults:
         return table.assign(p_holm=families.transform(lambda p: holm(p.to_numpy(float))))
 
     def predictions(self) -> pd.DataFrame:
-        """A row per model, seed and test document. A ``score`` above zero predicts relevant."""
+        """What the models said of the test documents.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per model, seed and document. A ``score`` above zero predicts relevant.
+        """
         return self._predictions().drop(columns="row")
 
     def errors(self, model: str | None = None, context: str | None = None) -> pd.DataFrame:
-        """The documents that half of a model's seeds or more get wrong, the surest errors first.
+        """The documents that half of a model's seeds or more get wrong.
 
-        ``context`` defaults to all the new ones. ``text`` is missing unless texts were kept.
+        Parameters
+        ----------
+        model
+            One of `models`; by default all.
+        context
+            One of `contexts`, or ``same``; by default all the new ones.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per model and document, the surest errors first. ``text`` is missing unless texts
+            were kept.
         """
         found = self._predictions()
         if model is not None:
@@ -170,20 +246,44 @@ class TransferResults:
         return table.assign(text=table["row"].map(texts).astype("string")).drop(columns="row")
 
     def trials(self) -> pd.DataFrame:
-        """A row per trial of the search: its ``settings`` as JSON, and its development score."""
+        """The search for each model's settings.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per ``trial``: its ``settings`` as JSON, and its development ``macro_f1``.
+        """
         return self._details("trials", ["train", "trial", "macro_f1", "settings"])
 
     def epochs(self) -> pd.DataFrame:
-        """A row per epoch of a neural model's seed: development scores, and which was ``kept``."""
+        """How the neural models trained.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per ``seed`` and ``epoch``: its development scores, and whether it was ``kept``.
+        """
         own = ["epoch", "learning_rate", "macro_f1", "loss", "kept"]
         return self._details("epochs", ["train", "seed", *own])
 
     def splits(self) -> pd.DataFrame:
-        """A row per split and document: its ``role``, and whether a test text was ``seen``."""
+        """Which documents train, develop and test.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per split and document: its ``role``, and whether a test text was ``seen``.
+        """
         return self._splits().drop(columns="row")
 
     def test_sets(self) -> pd.DataFrame:
-        """A row per context and split: its ``n`` documents, the ``relevant`` and the ``seen``."""
+        """The test sets' sizes.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per context and split: its ``n`` documents, the ``relevant`` and the ``seen``.
+        """
         if not self.has_documents:
             return self._store.details("test_sets").drop(columns="method")
         tests = self._splits().query("role == 'test'").groupby(["context", "train"], sort=False)
@@ -191,19 +291,43 @@ class TransferResults:
         return counts.reset_index()
 
     def settings(self) -> dict[str, dict[str, Any]]:
-        """For each model, the settings that its results depend on."""
+        """The settings that the results depend on.
+
+        Returns
+        -------
+        dict
+            By model, its settings by name.
+        """
         return self._store.methods()["settings"].to_dict()
 
     def provenance(self) -> pd.DataFrame:
-        """A row per finished unit: its engine, its seconds, its run's start and the versions."""
+        """How and when the work was done.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row per finished unit: its engine, its seconds, its run's start and the versions.
+        """
         return self._store.units().rename(columns={"method": "model"})
 
     def title(self) -> str:
-        """The contexts in one line."""
+        """The contexts in one line.
+
+        Returns
+        -------
+        str
+            Their name and their number of documents.
+        """
         return "{name}: {n_documents:,} documents".format(**self._store.study.corpus() or {})
 
     def notes(self) -> list[str]:
-        """What a reader must know: the protocol, weak test sets, and unfinished work."""
+        """What a reader must know.
+
+        Returns
+        -------
+        list of str
+            Sentences on the protocol, weak test sets, and unfinished work.
+        """
         return [
             "Every score is on held-out documents. Settings and epochs were chosen in the training "
             "context alone. F1 also moves with a context's share of relevant documents.",

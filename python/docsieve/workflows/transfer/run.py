@@ -43,25 +43,46 @@ def transfer(
 
     Parameters
     ----------
-    train : a labelled corpus. Here and in the others, unlabelled documents are left out.
-    tests : labelled corpora from other contexts, by name. One called ``same`` is from the context
-        of ``train``; without it, 15% of ``train`` is held out as that.
-    models : names, by default ``nb``, ``svm`` and ``hybrid``. Your own scikit-learn classifiers
-        may stand among them, or come in a dict by name; they are not tuned.
-    development : the documents that choose settings and epochs; by default, 10% of ``train``.
-    by : in place of ``tests``, the column of ``train`` that holds each document's context.
-        Each of its values is left out in turn, unless some are named.
-    train_on, test_on : values of that column. Either defaults to all the other values.
-    group : a column of ``train``, such as a thread, author or story. Documents with the same value
-        all train, all develop or all test, as copies and near copies of a text do.
-    preset : ``quick``, or ``paper`` for the protocol of Büyüköz (2020).
-    seed : decides the split and the search, and is the first of the training seeds.
-    out : the study's folder. Work is stored as it finishes, and the same call resumes it.
-        Without a folder, the results last as long as the returned object.
-    overwrite : replace stored results that have other settings, documents or splits.
-    keep_texts : store the texts in the study, so that errors can be read.
-    scheduler : the address of a Dask scheduler, whose workers then do the work.
-    **settings : overrides of the preset, such as ``seeds=2`` or ``trials=5``.
+    train
+        A labelled corpus. Here and in the others, unlabelled documents are left out.
+    tests
+        Labelled corpora from other contexts, by name. One called ``same`` is from the context of
+        ``train``; without it, 15% of ``train`` is held out as that.
+    models
+        Names, by default ``nb``, ``svm`` and ``hybrid``. Your own scikit-learn classifiers may
+        stand among them, or come in a dict by name; they are not tuned.
+    development
+        The documents that choose settings and epochs; by default, 10% of ``train``.
+    by
+        In place of ``tests``, the column of ``train`` that holds each document's context. Each of
+        its values is left out in turn, unless some are named.
+    train_on, test_on
+        Values of that column. Either defaults to all the other values.
+    group
+        A column of ``train``, such as a thread, author or story. Documents with the same value all
+        train, all develop or all test, as copies and near copies of a text do.
+    preset
+        ``quick``, or ``paper`` for the protocol of Büyüköz (2020).
+    seed
+        Decides the split and the search, and is the first of the training seeds.
+    out
+        The study's folder. Work is stored as it finishes, and the same call resumes it. Without a
+        folder, the results last as long as the returned object.
+    overwrite
+        Replace stored results that have other settings, documents or splits.
+    keep_texts
+        Store the texts in the study, so that errors can be read.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the work.
+    progress
+        Show how far the work has come.
+    **settings
+        Overrides of the preset, such as ``seeds=2`` or ``trials=5``.
+
+    Returns
+    -------
+    TransferResults
+        The scores of every model in every context.
 
     Examples
     --------
