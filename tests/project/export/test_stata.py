@@ -75,6 +75,10 @@ def test_a_project_is_exported_over_its_earlier_export_only(small, tmp_path):
     project.add_labels(truth[project.draw_audit(40)["doc_id"]], "ab")
     project.export(path := tmp_path / "all.dta", "keywords-alone")
     project.add_labels(truth[project.audit().reread_batch(coder="cd")["doc_id"]], "cd")
+    assert project.audit().n_due()
+    assert project.to_pandas("keywords-alone")["check_probability"].isna().all()
+    while len(batch := project.audit().reread_batch(coder="ab", alone=True)):
+        project.add_labels(truth[batch["doc_id"]], "ab")
     read, about = pyreadstat.read_dta(project.export(path, "keywords-alone"))
     expected = project.to_pandas("keywords-alone")
     assert about.column_labels == list(expected)
