@@ -83,3 +83,19 @@ def test_an_audit_gives_findings_by_a_column_that_another_process_added(small, t
     expected = audit.prevalence("outlet", retrieval="keywords-alone")
     ds.Project.open(tmp_path).set_metadata(news[["outlet"]].set_axis(["paper"], axis=1)[::-1])
     pd.testing.assert_frame_equal(audit.prevalence("paper", retrieval="keywords-alone"), expected)
+
+
+def test_ids_of_the_corpuss_own_put_no_group_on_another_document(tmp_path):
+    texts = ["Oil rose again today.", "Wheat fell in the west.", "It rained all day long."]
+    survey = pd.DataFrame({"respondent": [3, 1, 2], "body": texts})
+    project = ds.Project.create(tmp_path, ds.Corpus.from_pandas(survey, "body"), encoder="none")
+    survey["party"] = ["a", "b", "c"]
+    renamed = survey.rename(columns={"respondent": "doc_id"})
+    for table, id in ((survey.drop(columns="body"), "respondent"), (renamed, "doc_id")):
+        with pytest.raises(InputError) as raised:
+            project.set_metadata(table, id=id)
+        assert raised.value.kind == "other_documents"
+    assert "party" not in project.metadata()
+    project.set_metadata(survey.assign(doc_id=[1, 2, 3]))
+    project.set_metadata(pd.DataFrame({"doc_id": [2, 3], "before": texts[:2]}))
+    assert project.metadata()["party"].tolist() == ["a", "b", "c"]

@@ -97,9 +97,19 @@ def matched_ids(table: pd.DataFrame, source: str, id: Any, documents: Documents)
             "Some columns may have been sorted without the others. If each label is beside its "
             "text, delete the column key. If not, go back to an unsorted copy.",
         )
-    if not _check_texts(table, source, ids, documents) and not len(keys):
-        _check_own_ids(ids, source, id, documents)
+    if not len(keys):
+        check_ids(table, source, id, ids, documents)
+    else:
+        _check_texts(table, source, ids, documents)
     return ids
+
+
+def check_ids(
+    table: pd.DataFrame, source: str, id: Any, ids: pd.Series, documents: Documents
+) -> None:
+    """Refuse ``ids`` that have no keys, if the table shows that they are not the project's."""
+    if not _check_texts(table, source, ids, documents):
+        _check_own_ids(ids, source, id, documents)
 
 
 def _refuse(wrong: pd.Series, cause: str, remedy: str) -> None:

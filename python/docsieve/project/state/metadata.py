@@ -5,12 +5,19 @@ from typing import Any
 
 import pandas as pd
 
-from docsieve.corpus.columns import column_key, find_column, find_optional_column, narrowed
+from docsieve.corpus.columns import (
+    column_key,
+    find_column,
+    find_optional_column,
+    is_text_name,
+    narrowed,
+)
 from docsieve.corpus.corpus import Corpus
 from docsieve.corpus.reading import read_table
 from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.progress import say
+from docsieve.project.labelling.matching import check_ids
 from docsieve.project.state.documents import Documents
 
 
@@ -20,6 +27,7 @@ def set_metadata(documents: Documents, given: pd.DataFrame | str | Path, id: str
         table, source = read_table(given, [id]), Path(given).name
     elif isinstance(given, pd.DataFrame):
         table, source = given.reset_index() if given.index.name == id else given, "the input"
+        table = table.set_axis(range(1, len(table) + 1))
     else:
         raise InputError(f"Expected a data frame or a file; got a {type(given).__name__}.")
     before = documents.store.metadata().set_index("doc_id")
@@ -31,6 +39,9 @@ def set_metadata(documents: Documents, given: pd.DataFrame | str | Path, id: str
             kind="unknown_ids",
         )
     _check_texts(documents, rows.pop("text"), source)
+    # Other prose, such as the sentence before, may rightly be another document's text.
+    texts = table.loc[:, [is_text_name(name) for name in table]]
+    check_ids(texts, source, id, pd.Series(rows.index, table.index), documents)
     if rows.columns.empty:
         raise InputError(f"{source} has no column to store.", "Put the metadata beside the ids.")
     for name in rows.columns.intersection(before.columns):
