@@ -76,7 +76,7 @@ def _desk(bench: Bench, stage: str) -> None:
     audit, desk = bench.project.audit(), current_desk(bench, "audit")
     if _stage(audit) != stage:
         st.rerun()  # the whole page, for the menu's next step
-    standard = audit.standard()
+    standard = bench.project.audit(audit.number).standard()
     view, why_empty = _view(desk, stage, standard["adjudicator"])
     left, right = st.columns([7, 3], gap="medium")
     with left:
@@ -132,10 +132,11 @@ def _progress(audit: Audit, stage: str) -> None:
 def _standard(bench: Bench, standard: dict[str, Any], stage: str) -> None:
     """Whose judgement counts, and the means to make it another person's."""
     words = [f"The standard is {standard['in_words']}."]
-    is_unchecked = standard["kind"] == "coder" and stage != "answering"
+    is_unchecked = standard["unchecked"] and stage != "answering"
     if is_unchecked:
+        can_join = standard["coders"] and not standard["adjudicator"]
         words.append("Nobody else has checked this coder. A second person can, as adjudicator")
-        words[-1] += ", or as a coder who gives their name above." if standard["coders"] else "."
+        words[-1] += ", or as a coder who gives their name above." if can_join else "."
     notice(words, "warning" if is_unchecked else "")
     label = "Change the adjudicator" if standard["adjudicator"] else "Name an adjudicator"
     with st.expander(label, expanded=is_unchecked and stage == "finished"):

@@ -25,8 +25,7 @@ def show(bench: Bench) -> None:
     _editor(bench, subject.number, history.iloc[-1][list(_PARTS)].to_dict())
     show_questions(bench)
     section("Versions", "Each label records the version that it was given under.")
-    versions = codebook_table(history)
-    table(versions.assign(Questions=history["questions"]) if "questions" in history else versions)
+    table(codebook_table(history))
     if subject.codebook.last_change.version > 1 and not undecided:
         with st.expander("Was the last change of another kind?"):
             _answers(bench)

@@ -123,4 +123,5 @@ def show_extension(bench: Bench, contrast: Mapping[str, Any] | None = None) -> N
     if contrast:
         with right:
             show_widths(bench, max(size, _LEAST_AUDIT), contrast)
-    show_readings(bench, contrast, adjudicator=bool(audit.standard()["adjudicator"]))
+    adjudicator = project.audit(audit.number).standard()["adjudicator"]
+    show_readings(bench, contrast, adjudicator=bool(adjudicator))

@@ -91,8 +91,7 @@ def _bias(results: Results, retrieval: str, controls: DeltaGenerator) -> None:
         return
     call = results.audit.selection_bias
     bias = results.table("Estimating the bias", call, by=by, retrieval=retrieval, **dates)
-    about = "Where periods are too many to show, the groups are years." if dates["period"] else ""
-    chart("Recall and share by group", figures.bias_by_group(bias), about)
+    chart("Recall and share by group", figures.bias_by_group(bias))
     table(bias_table(bias))
 
 

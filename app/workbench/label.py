@@ -43,10 +43,7 @@ def _desk(bench: Bench) -> None:
     # The first batch takes longest, since it makes the word features.
     description = "Choosing the next documents" if desk.n_refills else "Reading the corpus, once"
     view, working = next_document(bench, desk, description, partial(_refill, desk, embedding))
-    signal = None
-    if not working:
-        judge = partial(bench.project.stop_signal, wait=desk.wait)
-        signal = bench.start((desk, "stop"), "Judging", judge, desk.n_refills)
+    signal = None if working else _judge(bench, desk)
     left, right = st.columns([7, 3], gap="medium")
     with left:
         show_desk(
@@ -61,6 +58,17 @@ def _desk(bench: Bench) -> None:
     with right:
         beside_desk(bench, partial(_progress, bench, desk, signal))
         _encoder(bench, embedding)
+
+
+def _judge(bench: Bench, desk: Desk) -> Job:
+    """Anew at each change, as the next step is, but one at a time however fast labels come."""
+    job = bench.job((desk, "stop"))
+    if job and job.succeeded:
+        st.session_state["stop signal"] = desk, job.future.result()
+    if job is None or job.future.done():
+        judge = partial(bench.project.stop_signal, wait=desk.wait)
+        job = bench.start((desk, "stop"), "Judging", judge, bench.version())
+    return job
 
 
 def _encoder(bench: Bench, embedding: Job) -> None:
@@ -80,9 +88,11 @@ def _progress(bench: Bench, desk: Desk, signal: Job | None) -> None:
         st.metric("Labelled", f"{counts['n_labelled']:,}")
         st.metric("Relevant", f"{counts['n_relevant']:,}")
         st.metric("Unsure", f"{counts['n_open']:,}", help="Or disputed between coders")
+    whose, judged = st.session_state.get("stop signal", (None, None))  # kept until the next is made
     if signal and signal.succeeded:
-        stop, message, *_ = signal.future.result()
-        notice(message, "good" if stop else "")
+        whose, judged = desk, signal.future.result()
+    if whose is desk:
+        notice(judged.message, "good" if judged.stop else "")
     else:
         notice("Judging whether you can stop…")
     st.session_state["order"] = desk.strategy

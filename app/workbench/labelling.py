@@ -120,8 +120,7 @@ def beside_desk(bench: Bench, show_progress: Callable[[], None]) -> None:
     """The coder's name, the codebook and the progress."""
     name_field()
     empty = "The codebook is empty. Write it under Codebook, and it shows here."
-    asked = [f"Question: {one.as_text()}" for one in bench.project._subjects().questions.values()]
-    notice([*instructions(bench.project), *asked] or empty, "codebook")
+    notice(instructions(bench.project) or empty, "codebook")
     show_progress()
 
 

@@ -54,7 +54,7 @@ def audit(
         answer = command("label", *where, "--audit")
         typer.echo(f"To answer: {len(waiting)} documents. Next: {answer}")
     elif adjudicator is not None:
-        latest = project.audit()  # refuses a project without one
+        latest = project.audit(project.audit().number)  # refuses a project without one
         project.draw_audit(0, new=new, adjudicator=adjudicator)
         print_notes(f"The standard is {latest.standard()['in_words']}.")
         print_notes("Next:", project.next_step())

@@ -38,6 +38,7 @@ from docsieve.cli.readers import (
     Concurrency,
     Context,
     KeyVariable,
+    MaxTokens,
     PromptFile,
     Timeout,
     Url,
@@ -114,6 +115,7 @@ def compare(
     key_variable: KeyVariable = None,
     prompt: PromptFile = None,
     context: Context = 4096,
+    max_tokens: MaxTokens = 2048,
     concurrency: Concurrency = 4,
     timeout: Timeout = 120,
 ) -> None:
@@ -125,6 +127,7 @@ def compare(
     chosen: Any = methods
     if reader:
         limits = {"context": context, "concurrency": concurrency, "timeout": timeout}
+        limits["max_tokens"] = max_tokens
         model = language_model(reader, url, prompt, key_variable=key_variable, **limits)
         chosen = [*as_items(methods or USUAL_METHODS.get(preset, ())), model]
     _run(

@@ -25,7 +25,7 @@ from docsieve.cli.options import (
     given_keywords,
     open_project,
 )
-from docsieve.cli.printing import RETRIEVAL_COLUMNS, command, print_notes, print_table
+from docsieve.cli.printing import RETRIEVAL_COLUMNS, print_notes, print_table
 
 _Files = Annotated[list[Path], Argument(help="The documents: files, a folder or a glob.")]
 
@@ -81,7 +81,7 @@ def init(
     typer.echo(project.describe())
     if keywords or any(subjects.values()):
         print_table(project.keyword_table().filter(["subject", "term", "hits", "only_hits"]))
-    typer.echo(f"Next: {command('label', folder)}")
+    print_notes("Next:", project.next_step())
 
 
 def add(

@@ -35,6 +35,9 @@ PromptFile = Annotated[
     ),
 ]
 Context = Annotated[int, Option(help="The tokens to send at once.", rich_help_panel=PANEL)]
+MaxTokens = Annotated[
+    int, Option(help="The cap on a reply, thinking included.", rich_help_panel=PANEL)
+]
 Concurrency = Annotated[int, Option(help="Calls under way at once.", rich_help_panel=PANEL)]
 Timeout = Annotated[float, Option(help="Seconds to wait for an answer.", rich_help_panel=PANEL)]
 
@@ -70,9 +73,7 @@ def ask(
     prompt: PromptFile = None,
     examples: Annotated[int, Option(help="Labelled documents to show.", rich_help_panel=PANEL)] = 0,
     context: Context = 4096,
-    max_tokens: Annotated[
-        int, Option(help="The cap on a reply, thinking included.", rich_help_panel=PANEL)
-    ] = 2048,
+    max_tokens: MaxTokens = 2048,
     concurrency: Concurrency = 4,
     timeout: Timeout = 120,
     retries: Annotated[int, Option(help="How often to try again.", rich_help_panel=PANEL)] = 4,

@@ -105,7 +105,6 @@ def codebook(folder: Folder, subject: Subject = None) -> None:
     from docsieve.reports.tables import codebook_table, instructions
 
     project = open_project(folder, subject)
-    asked = [f"Question: {one.as_text()}" for one in project._subjects().questions.values()]
-    typer.echo(harmless("\n\n".join([*instructions(project), *asked])) or "The codebook is empty.")
+    typer.echo(harmless("\n\n".join(instructions(project))) or "The codebook is empty.")
     history = codebook_table(project.codebook())
     print_table(history.drop(columns=["Rules", "Examples", "Questions"], errors="ignore"))

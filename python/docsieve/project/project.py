@@ -10,12 +10,12 @@ import pandas as pd
 
 from docsieve.cluster import on_cluster
 from docsieve.corpus.corpus import Corpus, check_corpus
-from docsieve.errors import InputError
 from docsieve.messages import Message
 from docsieve.methods.llm.language_model import LanguageModel
 from docsieve.project.audit import drawing, planning
-from docsieve.project.audit.audit import Audit, audit_numbers, list_audits
-from docsieve.project.audit.recall import retrieve_for_recall
+from docsieve.project.audit.audit import Audit, audit_numbers
+from docsieve.project.audit.audits import list_audits
+from docsieve.project.audit.recall import check_for_recall, retrieve_for_recall
 from docsieve.project.export import export
 from docsieve.project.export.archive import Columns, write_archive
 from docsieve.project.export.reported import Asked, By
@@ -23,14 +23,13 @@ from docsieve.project.labelling import gold, sheets
 from docsieve.project.labelling.agreement import agreement
 from docsieve.project.labelling.answers import Answers
 from docsieve.project.labelling.coders import coders
-from docsieve.project.labelling.coding import IMPORTED, Coding, check_source
+from docsieve.project.labelling.coding import IMPORTED, Coding, check_import
 from docsieve.project.labelling.next_step import next_step
 from docsieve.project.labelling.queue import Queue
 from docsieve.project.labelling.review import review
 from docsieve.project.labelling.stopping import StopSignal, stop_signal
 from docsieve.project.retrieval import asking, keyword_help, readers, retrievals
 from docsieve.project.retrieval.browsing import Filters, browse
-from docsieve.project.state.metadata import set_metadata
 from docsieve.project.state.settings import first_subjects, project_settings
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.project.state.workspace import Workspace, settings_of
@@ -129,18 +128,13 @@ class Project:
         ['floods', 'votes']
         """
         check_corpus(corpus)
-        check_source(answered_by)
         shared = {"strategy": strategy, "overlap": overlap, "encoder": encoder}
         shared = project_settings(
             shared | {"passages": passages, "language": language, "seed": seed}
         )
         own = {"keywords": keywords, "description": description, "examples": examples}
         named = first_subjects(subjects, own | {"instructions": instructions, "omega": omega})
-        if import_labels and len(named) > 1:
-            raise InputError(
-                "One column of labels cannot answer for several subjects.",
-                "Start the project without it, then give a column for each to {add_labels()}.",
-            )
+        check_import(import_labels, len(named), answered_by)
         store = ProjectStore(Study(folder, create=True))
         store.create(corpus, shared, named)
         project = cls(store)
@@ -428,7 +422,7 @@ class Project:
         >>> project.metadata()["desk"].head(2).tolist()
         ['city', 'farm']
         """
-        set_metadata(self._subjects().first.documents, frame, id)
+        self._workspace.set_metadata(frame, id)
 
     def embed(self, *, scheduler: str | None = None) -> None:
         """Make the learner's sentence vectors now, and not when first needed. It can be resumed.
@@ -462,8 +456,7 @@ class Project:
         >>> len(project)
         601
         """
-        check_corpus(corpus)
-        self._store.add_documents(corpus)
+        self._workspace.add_documents(corpus)
 
     # Labelling
 
@@ -1130,8 +1123,7 @@ class Project:
         subjects, uses = self._subjects(), {"use_labels": use_labels, "use_audit": use_audit}
         if recall is None:
             return retrievals.retrieve(subjects, method, name, options, **uses)
-        if not retrievals.is_learner(method) or options or use_audit or not use_labels:
-            raise InputError("sets the learner's cutoff, and takes only a name.", argument="recall")
+        check_for_recall(method, options, **uses)
         return retrieve_for_recall(subjects, name, recall, confidence)
 
     def frozen(self, retrieval: str = "learner") -> pd.DataFrame:

@@ -64,8 +64,10 @@ def _latest_codebook(project: "Project") -> Version:
 
 
 def instructions(project: "Project") -> list[str]:
-    """The codebook as coders are shown it."""
-    return for_coders({name: _latest_codebook(project[name]) for name in project.subjects()})
+    """The codebook as coders are shown it, with its questions."""
+    codebooks = {name: _latest_codebook(project[name]) for name in project.subjects()}
+    questions = project._subjects().questions.values()
+    return [*for_coders(codebooks), *(f"Question: {one.as_text()}" for one in questions)]
 
 
 def codebook_table(history: pd.DataFrame) -> pd.DataFrame:
@@ -80,6 +82,7 @@ def codebook_table(history: pd.DataFrame) -> pd.DataFrame:
         "Definition": history["description"],
         "Rules": history["instructions"],
         "Examples": history["examples"],
+        "Questions": history.get("questions"),
     }
     table = pd.DataFrame({name: own for name, own in columns.items() if own is not None})
     return table[::-1]

@@ -267,8 +267,15 @@ class LabelLog:
             connection.executemany("INSERT OR REPLACE INTO handed_out VALUES (?, ?, ?)", rows)
 
     def with_others(self, coder: str) -> list[str]:
-        """The documents in other named coders' current batches."""
-        query = "SELECT doc_id FROM handed_out WHERE coder NOT IN (?, '')"
+        """The documents in other coders' current batches.
+
+        A batch without a name may have been a mere look. So it holds back none of the most likely
+        documents, which the stop signal's recall test takes to have been read.
+        """
+        query = (
+            "SELECT doc_id FROM handed_out "
+            "WHERE coder != ? AND (coder, strategy) != ('', 'most-likely')"
+        )
         return self.study.select(query, (coder,))["doc_id"].tolist()
 
     def handed_out(self) -> list[str]:

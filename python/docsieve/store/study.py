@@ -97,6 +97,19 @@ def _copying(study: Path, folder: Path) -> Iterator[None]:
         ) from error
 
 
+def _find(folder: Path, file: Path) -> Path:
+    """The study's file, or a copy of the one in an archive."""
+    remedy = "Name a folder made by {compare()}, {transfer()} or {Project.create()}."
+    try:
+        is_archive, is_there = is_zipped(folder), file.is_file()
+    except OSError as error:
+        cause = f"Cannot look for a study in {folder}: {error.strerror}."
+        raise StudyError(cause, remedy, kind="no_study") from error
+    if not (is_archive or is_there):
+        raise StudyError(f"There is no study in {folder}.", remedy, kind="no_study")
+    return _unpacked_copy(folder) if is_archive else file
+
+
 class Study:
     """Opens a study's file for each operation, so it is safe across threads and processes.
 
@@ -115,14 +128,8 @@ class Study:
                 raise StudyError(
                     f"Cannot keep a study in {folder}: {error.strerror}. Name another folder."
                 ) from error
-        elif is_zipped(folder):
-            self.file = _unpacked_copy(folder)
-        elif not self.file.is_file():
-            raise StudyError(
-                f"There is no study in {folder}.",
-                "Name a folder made by {compare()}, {transfer()} or {Project.create()}.",
-                kind="no_study",
-            )
+        else:
+            self.file = _find(folder, self.file)
         self._address = address(self.file.resolve(), "rw")
         self._check_format()
         for note in self.conflicts():

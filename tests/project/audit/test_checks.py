@@ -371,3 +371,35 @@ def test_added_documents_are_pooled_with_a_small_audit(project, truth, synthetic
     table = project.to_pandas().dropna(subset="audit_label")
     assert (1 / table["inclusion_probability"]).sum() == pytest.approx(1500)
     assert len(project.retrieve(recall=0.5)) == 1500
+
+
+def test_the_only_coder_is_no_less_alone_as_adjudicator(project, truth):
+    project.draw_audit(0, adjudicator="AB")
+    check(project, truth, "ab")
+    assert "Nobody else checked" in notes(project)["standard"].fields["caveat"]
+    assert "nobody has checked" in project.next_step()
+    project.draw_audit(0, adjudicator="cd")
+    check(project, truth, "cd")
+    assert not project.audit().standard()["unchecked"]
+    assert "Nobody" not in notes(project)["standard"]
+
+
+def test_the_standard_is_that_of_the_results(project):
+    project.draw_audit(40, new=True, adjudicator="ana")
+    assert project.audit().summary()["number"] == 1
+    assert project.audit().standard() == project.audit(1).standard()
+    assert project.audit(2).standard()["adjudicator"] == "ana"
+
+
+def test_a_repeated_draw_says_that_it_drew_nothing(trained):
+    assert "already_drawn" not in said(lambda: trained.draw_audit(40))
+    assert "already_drawn" in said(lambda: trained.draw_audit(40))
+    assert len(trained.draw_audit(40, seed=1)) == 80
+
+
+def test_bias_by_too_many_periods_says_that_it_goes_by_years(project, truth):
+    days = pd.date_range("2020-01-01", periods=len(truth))
+    project.set_metadata(pd.DataFrame({"doc_id": truth.index, "day": days}))
+    bias = project.audit().selection_bias
+    assert "too_many_periods" in said(lambda: bias("day", period="month"))
+    assert "too_many_periods" not in said(lambda: bias("day", period="quarter"))

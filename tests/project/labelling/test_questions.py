@@ -317,3 +317,25 @@ def test_the_shell_adds_a_question_and_asks_what_is_open(tmp_path, monkeypatch, 
     assert "2 story, 3 farms (as in" in shell("label", "--coder", "ab", typed="2u q")
     assert project["main"].labels().equals(before)
     assert [project[name].labels()["label"][0] for name in ("story", "farms")] == [True, "unsure"]
+
+
+def test_no_column_of_metadata_takes_a_questions_name(tmp_path):
+    news = pd.DataFrame({"doc_id": ["1"], "text": ["Oil rose."]})
+    project = ds.Project.create(tmp_path, ds.Corpus.from_pandas(news), "oil", encoder="none")
+    project.add_question("price", ["down", "up"])
+    with pytest.raises(InputError, match="name of a question"):
+        project.set_metadata(news.assign(Price=3))
+    with pytest.raises(InputError, match="name of a question"):
+        project.add_documents(ds.Corpus.from_pandas(news.assign(doc_id="2", price=3)))
+    assert project.documents().shape == (1, 2)
+
+
+def test_the_reports_codebook_has_each_versions_questions(tmp_path):
+    news = ds.Corpus.from_pandas(pd.DataFrame({"text": ["Oil rose.", "Wheat fell."]}))
+    project = ds.Project.create(tmp_path / "oil", news, "oil", encoder="none")
+    project.add_question("price", ["down", "up"], description="At the close.")
+    project.add_question("price", description="Over the week.")
+    project.retrieve("keywords")
+    page = ds.report(project, tmp_path / "report.html", retrieval="keywords").read_text("utf-8")
+    assert "Question: price (down / up): Over the week." in page
+    assert "At the close." in page

@@ -316,3 +316,46 @@ def test_the_shell_trains_a_team(start, gold, right, tmp_path):
     assert "6 in practice packet 1" in run("coders")[1]
     run("label", "--coder", "ana", "--sheet", tmp_path / "ana.html")
     assert "Labels stored: 25" in run("label", "--import", saved(tmp_path / "ana.html", right))[1]
+
+
+def test_no_coder_answers_in_an_audit_what_they_met_as_gold(start, gold, news, right, tmp_path):
+    project = start(overlap=1.0)
+    project.add_question("damage", ["slight", "severe"])
+    project.set_gold(gold.assign(damage=gold["label"].map({True: "severe"})))
+    project.retrieve("keywords")
+    practised = project.practice_batch(coder="ana")["doc_id"]
+    packet = project.hand_out(tmp_path, "ana", practice=True)["file"][0]
+    with watched(watcher := Watcher()):
+        waiting = project.draw_audit(len(news))["doc_id"]
+    assert "answered_from_gold" in [note.kind for note in watcher.notes]
+    assert set(news.index) - set(waiting) == set(practised)
+    assert not project.audit_batch(coder="ana")["doc_id"].isin(practised).any()
+
+    project.add_labels(saved(packet, lambda text: not right(text)))  # it stays practice
+    labels = project.labels().set_index("doc_id")
+    assert labels["label"].to_dict() == news["label"][practised].to_dict()
+    assert set(labels.loc[labels["label"].astype(bool), "damage"]) == {"severe"}
+
+    project.add_labels(news["label"][waiting[::2]], "ana")
+    project.add_labels(news["label"][waiting[1::2]], "ben")
+    project.add_labels(news["label"][waiting[1:40:2]], "cy")
+    check = {one: project.audit().reread_batch(coder=one)["doc_id"] for one in ("ana", "ben", "cy")}
+    assert pd.concat(check).isin(practised).any()
+    assert not check["ana"].isin(practised).any()
+
+
+def test_the_next_step_names_the_packets_that_are_out(start, right, tmp_path):
+    project = start()
+    packets = project.hand_out(tmp_path, ["ana", "ben"], 10)["file"]
+    assert "in packets: 20 documents, with ana, ben." in project.next_step().cause
+    project.add_labels(saved(packets[0], right))
+    assert project.next_step().fields["packets_with"] == ["ben"]
+    project.add_labels(saved(packets[1], right))
+    assert "packets" not in project.next_step()
+
+
+@pytest.mark.parametrize(("strategy", "n_shared"), [("uncertainty", 0), ("most-likely", 25)])
+def test_a_batch_without_a_name_is_kept_from_a_colleague(start, strategy, n_shared):
+    project = start(strategy=strategy)
+    own, colleagues = (set(project.next_batch(coder=name)["doc_id"]) for name in ("", "ben"))
+    assert len(own & colleagues) == n_shared  # the recall test needs the likeliest to be read

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
-from docsieve.errors import InputError, check_choice, counted, listing
+from docsieve.errors import InputError, check_choice, listing
 from docsieve.messages import Message
 from docsieve.progress import Watcher, say, watched
 from docsieve.project.audit import answers, estimates, findings
@@ -18,7 +17,13 @@ from docsieve.project.audit.bias import selection_bias
 from docsieve.project.audit.checks import Checks
 from docsieve.project.audit.formula import Formula
 from docsieve.project.audit.groups import Breakdown, Sides, column_of, sides_of, weights_of
-from docsieve.project.audit.regression import Evaluated, question_in, regression_table
+from docsieve.project.audit.regression import (
+    OF_A_FIT,
+    Evaluated,
+    joined_fits,
+    question_in,
+    regression_table,
+)
 from docsieve.project.audit.sample import AuditSample, best_sample
 from docsieve.project.labelling.queue import Queue
 from docsieve.project.state.subject import Subjects
@@ -238,7 +243,7 @@ class Audit:
         if due:
             checks.save()
         elif n_due := len(checks.due()):
-            say(_left_to_others(n_due, subjects.first.audits.adjudicator(self.number)))
+            say(audit_notes.left_to_others(n_due, subjects.first.audits.adjudicator(self.number)))
         return Queue(subjects, coder).for_rereading(due, n)
 
     def next_batch(self, n: int = 25, *, coder: str = "", alone: bool = False) -> pd.DataFrame:
@@ -265,21 +270,23 @@ class Audit:
     # What it rests on
 
     def standard(self) -> dict[str, Any]:
-        """Whose judgement counts as true.
+        """Whose judgement counts as true, in the audit that results go by.
 
         Returns
         -------
         dict
             Its ``kind``, which is ``adjudicator``, ``majority`` or ``coder``; the ``adjudicator``;
-            the ``coders`` who have answered; and all that ``in_words``.
+            the ``coders`` who have answered; whether it is one person's alone, and so
+            ``unchecked``; and all that ``in_words``.
 
         Examples
         --------
         >>> audit.standard()["in_words"]
         'the judgement of the adjudicator, cd'
         """
-        own = AuditSample.of(self._covered().first, self.number).standard
-        return {"kind": own.kind, **own._asdict(), "in_words": own.in_words()}
+        own = self._samples()[0].standard
+        names = ("kind", "adjudicator", "coders", "unchecked")
+        return {name: getattr(own, name) for name in names} | {"in_words": own.in_words()}
 
     def slips(self) -> pd.DataFrame:
         """How often the first readings are wrong.
@@ -423,7 +430,8 @@ class Audit:
             misses = sample.ids[sample.found & ~sample.retrieved(retrieval)]
             shown = misses[misses.isin(self._found(sample))]
             table = sample.subject.documents.show(shown)
-            table.attrs["notes"] = [_hidden(len(misses) - len(shown))] * (len(shown) < len(misses))
+            if n_hidden := len(misses) - len(shown):
+                table.attrs["notes"] = [audit_notes.misses_hidden(n_hidden)]
             return table
 
         return self._result(table_of, retrieval=retrieval)
@@ -478,14 +486,8 @@ class Audit:
         ['city', 'coast', 'valley']
         """
 
-        def table_of(sample: AuditSample) -> pd.DataFrame:
-            if not sample.can_score(retrieval):
-                why = audit_notes.unscorable(sample, retrieval)
-                remedy = "Draw a new audit with {draw_audit()} and {new=True}."
-                raise InputError(why.cause, remedy, why.kind, **why.fields)
-            return selection_bias(sample, by, retrieval, period, date_order)
-
-        return self._result(table_of, retrieval=retrieval)
+        asked = by, retrieval, period, date_order
+        return self._result(lambda sample: selection_bias(sample, *asked), retrieval=retrieval)
 
     def side_by_side(
         self,
@@ -752,15 +754,11 @@ class Audit:
 
         def table_of(sample: AuditSample) -> pd.DataFrame:
             table = regression_table(sample, parsed, question, model, cluster, weights, date_order)
-            own = ("covariance", "degrees", "model", "n")
-            fits.append({name: table.attrs.pop(name) for name in own})
+            fits.append({name: table.attrs.pop(name) for name in OF_A_FIT})
             return table
 
         table = self._about(question)._result(table_of, *audit_notes.on_settings(weights))
-        covariance = scipy.linalg.block_diag(*(fit["covariance"] for fit in fits))
-        degrees = [one for fit in fits for one in fit["degrees"]]
-        table.attrs |= fits[0] | {"covariance": covariance.tolist(), "degrees": degrees}
-        table.attrs |= {"outcome": parsed.outcome} | ({"question": question} if question else {})
+        table.attrs |= joined_fits(fits, parsed.outcome, question)
         return table
 
     def plausible_values(
@@ -815,21 +813,6 @@ class Audit:
         return own._result(table_of, *groups.notes)
 
 
-def _hidden(n_documents: int) -> Message:
-    cause = f"Not listed, so that the check stays blind: {counted(n_documents, 'document')}."
-    remedy = "Finish the audit with {audit_batch()} and {reread_batch()}."
-    return Message(cause, remedy, kind="misses_hidden", n_documents=n_documents)
-
-
-def _left_to_others(n_documents: int, adjudicator: str) -> Message:
-    due = f"The {n_documents:,} documents that are due another reading"
-    if adjudicator:
-        cause = f"{due} are for the adjudicator, {adjudicator}."
-        return Message(cause, "Ask for them under that {coder=}.", kind="left_to_others")
-    remedy = "If no one else can read them, ask with {alone=True}."
-    return Message(f"{due} are other coders' to read.", remedy, kind="left_to_others")
-
-
 def audit_numbers(subjects: Subjects) -> list[int]:
     """The audits that were drawn for any of these subjects, in order."""
     return sorted({n for subject in subjects for n in subject.audits.numbers(subject.number)})
@@ -841,32 +824,3 @@ def blind_documents(subjects: Subjects) -> list[str]:
     if not audit_numbers(every) or (audit := Audit(lambda: every, None)).is_finished():
         return []
     return list(dict.fromkeys([*audit._drawn(), *audit._checks().due()]))
-
-
-def audited(subjects: Subjects) -> Subjects:
-    """The subjects, if each has an audit."""
-    for subject in subjects:
-        Audit(partial(Subjects, [subject], subjects.every), None)
-    return subjects
-
-
-def list_audits(subjects: Subjects) -> pd.DataFrame:
-    """A row per audit."""
-    started, rows = subjects.first.audits.draws().groupby("audit")["time"].first(), []
-    for number in audit_numbers(subjects):
-        audit = Audit(lambda: subjects, number)
-        names = ", ".join(audit._covered().names.values())
-        earlier = any(number not in one.audits_of_this_meaning() for one in audit._covered())
-        state = (*audit.counts().values(), audit.is_finished(), earlier)
-        rows.append((number, started[number], *state, names))
-    columns = [
-        "audit",
-        "drawn",
-        "n_drawn",
-        "n_unanswered",
-        "finished",
-        "earlier_meaning",
-        "subjects",
-    ]
-    table = pd.DataFrame(rows, columns=columns)
-    return table if subjects.several else table.drop(columns="subjects")

@@ -9,9 +9,11 @@ import pandas as pd
 from docsieve.corpus.categories import categories
 from docsieve.corpus.dates import PERIODS, holds_dates, read_dates
 from docsieve.errors import InputError, check_choice
+from docsieve.messages import Message
 from docsieve.progress import say
 from docsieve.project.audit.estimates import INTERVAL
 from docsieve.project.audit.groups import Groups, column_of
+from docsieve.project.audit.notes import unscorable
 from docsieve.project.audit.sample import AuditSample
 from docsieve.stats.audit import terms
 from docsieve.stats.audit.measures import UNKNOWN, ratio, totals
@@ -23,6 +25,10 @@ def selection_bias(
     sample: AuditSample, column: str, retrieval: str, period: str | None, date_order: str | None
 ) -> pd.DataFrame:
     """Recall and share by group, and the mean of a numeric column."""
+    if not sample.can_score(retrieval):
+        why = unscorable(sample, retrieval)
+        remedy = "Draw a new audit with {draw_audit()} and {new=True}."
+        raise InputError(why.cause, remedy, why.kind, **why.fields)
     values = column_of(sample.subject.documents, sample.ids, column)
     retrieved, rows = sample.retrieved(retrieval), []
     is_number = pd.api.types.is_any_real_numeric_dtype(values)
@@ -75,6 +81,11 @@ def _periods(values: pd.Series, period: str | None, date_order: str | None) -> p
         with suppress(InputError):  # the dates are too rough for it, or span far too many
             if len((periods := dates.periods(period)).categories) <= _MOST_GROUPS:
                 return pd.Series(periods, values.index).astype("string")
+        cause = (
+            f"The groups go by years, since the dates do not fall into {_MOST_GROUPS} {period}s "
+            "or fewer."
+        )
+        say(Message(cause, "For shorter periods, use {prevalence()}.", kind="too_many_periods"))
     return dates.first.dt.year.set_axis(values.index)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from docsieve.project.audit.readings import Standard, count_answers
 from docsieve.project.audit.sample import AuditSample, Progress
+from docsieve.project.labelling.gold import met_as_gold
 from docsieve.project.state.subject import Subject, Subjects
 from docsieve.stats.audit.checking import check_size, draw_check, importance, readings_due
 from docsieve.store.audits import CHECK_COLUMNS
@@ -76,7 +77,8 @@ class Checks:
                 due += wanted.index.tolist()
             else:
                 order = self.drawn(sample.subject, standard).index
-                due += _share_of(coder, wanted, order, sample.readings.votes(standard), standard)
+                read = pd.concat([sample.readings.votes(standard), met_as_gold(sample.subject)])
+                due += _share_of(coder, wanted, order, read, standard)
         return list(dict.fromkeys(due))
 
     def pending(self, subject: Subject) -> pd.Index:
@@ -92,14 +94,13 @@ class Checks:
 
 
 def _share_of(
-    coder: str, wanted: pd.Series, order: pd.Index, votes: pd.DataFrame, standard: Standard
+    coder: str, wanted: pd.Series, order: pd.Index, read: pd.DataFrame, standard: Standard
 ) -> list[str]:
-    """A document goes to those who have not read it, in turn by its place. Once all have, it is
-    for whoever has read it least."""
+    """A document goes to those who have not read it, as gold or otherwise, in turn by its place.
+    Once all have, it is for whoever has read it least."""
     coders = standard.coders
-    n_read = np.column_stack(
-        [sum(count_answers(votes[votes["coder"] == one], wanted.index)) for one in coders]
-    )
+    counts = (read.loc[read["coder"] == one, "doc_id"].value_counts() for one in coders)
+    n_read = np.column_stack([own.reindex(wanted.index, fill_value=0) for own in counts])
     turns = (order.get_indexer(wanted.index)[:, None] + np.arange(len(coders))) % len(coders)
     keys = np.where(n_read == 0, turns, n_read * len(coders))
     n_before = (keys < keys[:, [coders.index(coder)]]).sum(axis=1)

@@ -12,6 +12,8 @@ from docsieve.progress import say
 from docsieve.project.audit.audit import audit_numbers
 from docsieve.project.audit.groups import FIRST, SECOND, planned_sides
 from docsieve.project.audit.sample import AuditSample
+from docsieve.project.labelling.coding import Coding
+from docsieve.project.labelling.gold import gold_met
 from docsieve.project.retrieval.retrievals import (
     FOR_RECALL,
     LEARNER,
@@ -35,6 +37,11 @@ Contrast = Mapping[str, Any] | None  # the arguments of `Audit.contrast`
 
 _LEAST_SIZE = 20
 _IN_THE_LEARNER = (LEARNER, FOR_RECALL, "keywords")  # methods that tell its score nothing new
+_ALREADY_DRAWN = Message(
+    "Nothing more was drawn, since the last draw had this size and seed, and is not yet answered.",
+    "To draw more now, give another {seed=}.",
+    kind="already_drawn",
+)
 
 
 class Frame(NamedTuple):
@@ -175,10 +182,31 @@ def draw(
             only_names = n == 0 and adjudicator
             order = _Order(number, n, seed, contrast, question, random)
             drawn = None if is_rerun or only_names else stored.extend(order)
+            if is_rerun:
+                say(_ALREADY_DRAWN)
         if drawn is None or store.save(drawn, len(draws)):
             if adjudicator:
                 store.name_adjudicator(number, adjudicator)
+            _answer_from_gold(subjects, number)
             return number
+
+
+def _answer_from_gold(subjects: Subjects, number: int) -> None:
+    """No one could read blind a document that coders have met as gold. The gold was set before the
+    draw, so it stands as the first answer, which the check may draw like any other."""
+    for subject in subjects.every:
+        if number not in subject.audits_of_this_meaning() or (gold := gold_met(subject)).empty:
+            continue
+        gold = gold[gold["doc_id"].isin(AuditSample.of(subject, number).unanswered)]
+        if len(gold):
+            coding = Coding(Subjects([subject], subjects.every))
+            coding.add("settle", gold, "", "From the gold.", "doc_id", "label", "people")
+            cause = (
+                f"The gold answers for {counted(len(gold), 'drawn document')}, which coders have "
+                "met in practice or in a spot check."
+            )
+            note = Message(cause, kind="answered_from_gold", n_documents=len(gold))
+            say(subjects.about(subject, note))
 
 
 def _start(subjects: Subjects, order: _Order) -> Draw:
@@ -219,7 +247,8 @@ class StoredAudit:
                 "Start another with {new=True}.",
                 kind="earlier_meaning",
             )
-        present = self.samples[0].standard.adjudicator
+        standard = self.samples[0].standard
+        present = "" if standard.unchecked else standard.adjudicator
         has_ruled = present and any(len(one.readings.by_adjudicator()) for one in self.samples)
         if has_ruled and adjudicator.casefold() not in ("", present.casefold()):
             raise InputError(

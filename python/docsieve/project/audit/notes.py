@@ -109,6 +109,23 @@ def on_settings(weights: str | None, interval: str = "model") -> Iterator[Messag
         yield _limiting(Message(cause, kind="design_interval"))
 
 
+def misses_hidden(n_documents: int) -> Message:
+    """Why `Audit.missed` leaves some out."""
+    cause = f"Not listed, so that the check stays blind: {counted(n_documents, 'document')}."
+    remedy = "Finish the audit with {audit_batch()} and {reread_batch()}."
+    return Message(cause, remedy, kind="misses_hidden", n_documents=n_documents)
+
+
+def left_to_others(n_documents: int, adjudicator: str) -> Message:
+    """Why a coder gets none of the check."""
+    due = f"The {n_documents:,} documents that are due another reading"
+    if adjudicator:
+        cause = f"{due} are for the adjudicator, {adjudicator}."
+        return Message(cause, "Ask for them under that {coder=}.", kind="left_to_others")
+    remedy = "If no one else can read them, ask with {alone=True}."
+    return Message(f"{due} are other coders' to read.", remedy, kind="left_to_others")
+
+
 def _limiting(note: Message, caveat: str | None = None) -> Message:
     """The note with a ``caveat``, which by default is its cause."""
     return Message(note.cause, note.remedy, note.kind, **note.fields, caveat=caveat or note.cause)
@@ -325,8 +342,10 @@ def _on_check(sample: AuditSample, checks: Checks) -> Iterator[Message]:
 def _on_standard(sample: AuditSample) -> Message:
     standard = sample.standard
     cause = f"The standard for what is relevant is {standard.in_words()}."
-    if standard.kind != "coder":
+    if not standard.unchecked:
         return _limiting(Message(cause, kind="standard", standard=standard.kind))
     cause += " Nobody else checked this coder."
     remedy = "A second person can, with {reread_batch()} under their own {coder=}."
-    return _limiting(Message(cause, _if_open(sample, remedy), "standard", standard="coder"))
+    if standard.adjudicator:
+        remedy = "Name a second person with {draw_audit()}, {n=0} and {adjudicator=}."
+    return _limiting(Message(cause, _if_open(sample, remedy), "standard", standard=standard.kind))

@@ -20,11 +20,12 @@ ANSWERS = ["relevant", "irrelevant", "unsure"]
 class Standard(NamedTuple):
     """An ``adjudicator``'s answers, else the ``coders``' majority, else the only coder's.
 
-    A coder without a name is "".
+    A coder without a name is "". ``rules_on_self``: the adjudicator gave all the first answers.
     """
 
     adjudicator: str
     coders: tuple[str, ...]
+    rules_on_self: bool = False
 
     @property
     def kind(self) -> str:
@@ -32,6 +33,11 @@ class Standard(NamedTuple):
         if self.adjudicator:
             return "adjudicator"
         return "majority" if len(self.coders) > 1 else "coder"
+
+    @property
+    def unchecked(self) -> bool:
+        """Whether it is one person's work throughout."""
+        return self.kind == "coder" or self.rules_on_self
 
     @property
     def panel(self) -> int:
@@ -51,7 +57,7 @@ class Standard(NamedTuple):
         if len(self.coders) >= SMALLEST_MAJORITY:
             return f"the majority of {counted(len(self.coders), 'coder')}"
         if len(self.coders) > 1:
-            return "the majority of two coders' readings"
+            return "the answer that two coders agree on, with a third reading where they differ"
         return ", ".join(["the considered answer of the only coder", *filter(None, self.coders)])
 
 
@@ -102,7 +108,11 @@ class Readings:
         own = self.again["doc_id"].isin(drawn) | (self.again["action"] > asked_at.astype(float))
         in_audit = pd.concat([self.first[self.first["doc_id"].isin(drawn)], self.again[own]])
         team = _team(in_audit)
-        self.standard = Standard(subject.audits.adjudicator(number), tuple(team["coder"]))
+        adjudicator = subject.audits.adjudicator(number)
+        is_answer = (in_audit["kind"] == "label") & (in_audit["rereading"] == 0)
+        answered_by = set(in_audit.loc[is_answer, "coder"].str.casefold())
+        rules_on_self = bool(adjudicator) and answered_by == {adjudicator.casefold()}
+        self.standard = Standard(adjudicator, tuple(team["coder"]), rules_on_self)
         self._newest_joined = max(team["action"], default=0)
 
     def votes(self, standard: Standard) -> pd.DataFrame:

@@ -1,16 +1,24 @@
 """The selection for a chosen recall, by a cutoff on the probabilities that an audit froze."""
 
+from collections.abc import Mapping
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError
 from docsieve.messages import Message
-from docsieve.project.audit.audit import audited
+from docsieve.project.audit.audits import audited
 from docsieve.project.audit.notes import latest_samples, with_notes
 from docsieve.project.audit.sample import AuditSample, Progress, best_sample
-from docsieve.project.retrieval.retrievals import FOR_RECALL, LEARNER, learner_is_behind, store
+from docsieve.project.retrieval.retrievals import (
+    FOR_RECALL,
+    LEARNER,
+    is_learner,
+    learner_is_behind,
+    store,
+)
 from docsieve.project.state.subject import Subjects
 from docsieve.stats.audit.recall_curve import Shortfall, cutoff_for_recall, selected
 
@@ -36,6 +44,14 @@ _AS_AUDITED = Message(
     "For the learner as it is now, start another audit with {draw_audit()} and {new=True}.",
     kind="learner_as_audited",
 )
+
+
+def check_for_recall(
+    method: Any, options: Mapping[str, Any], *, use_labels: bool, use_audit: bool
+) -> None:
+    """Refuse the arguments of `Project.retrieve` that do not go with a recall."""
+    if not is_learner(method) or options or use_audit or not use_labels:
+        raise InputError("sets the learner's cutoff, and takes only a name.", argument="recall")
 
 
 def retrieve_for_recall(

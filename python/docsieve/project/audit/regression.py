@@ -22,6 +22,8 @@ from docsieve.stats.audit.draws import N_DRAWS
 from docsieve.stats.audit.measures import totals
 from docsieve.stats.audit.regression import Cases, regress
 
+OF_A_FIT = ("covariance", "degrees", "model", "n")  # the `attrs` of one subject's table
+
 RELEVANT = "relevant"
 
 _N_FITS, _N_FITS_IF_LARGE = 100, 20
@@ -60,6 +62,16 @@ def question_in(formula: Formula | Evaluated, subjects: Subjects) -> str | None:
         either = '"relevant" or else one question' if subjects.questions else '"relevant"'
         raise InputError(f'must use {either}, as in "relevant ~ party".', argument="formula")
     return None if named == [RELEVANT] else named[0]
+
+
+def joined_fits(
+    fits: Sequence[dict[str, Any]], outcome: str, question: str | None
+) -> dict[str, Any]:
+    """The ``attrs`` of several subjects' tables as those of one. Their fits are independent."""
+    covariance = scipy.linalg.block_diag(*(fit["covariance"] for fit in fits)).tolist()
+    degrees = [one for fit in fits for one in fit["degrees"]]
+    joined = fits[0] | {"covariance": covariance, "degrees": degrees, "outcome": outcome}
+    return joined | ({"question": question} if question else {})
 
 
 def regression_table(

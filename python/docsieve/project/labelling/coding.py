@@ -189,6 +189,16 @@ class Coding:
         return self._subjects.stacked(_disagreements)
 
 
+def check_import(import_labels: bool, n_subjects: int, answered_by: str | None) -> None:
+    """Refuse, before a project is made, labels that it could not take from its corpus."""
+    check_source(answered_by)
+    if import_labels and n_subjects > 1:
+        raise InputError(
+            "One column of labels cannot answer for several subjects.",
+            "Start the project without it, then give a column for each to {add_labels()}.",
+        )
+
+
 def check_source(answered_by: str | None) -> None:
     """Refuse a model's answers, which are never labels."""
     if answered_by is not None:

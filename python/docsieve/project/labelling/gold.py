@@ -59,6 +59,20 @@ def gold_readings(subject: Subject) -> pd.DataFrame:
     return readings[~is_extra.astype(bool)].drop_duplicates(["doc_id", "coder"])
 
 
+def met_as_gold(subject: Subject) -> pd.DataFrame:
+    """Each ``coder`` and ``doc_id`` of a practice or a spot check, answered or still out."""
+    items, whose = PacketStore(subject.log.study).items(), ["coder", "doc_id"]
+    met = [items.loc[items["is_gold"], whose], GoldStore(subject.log.study).readings()[whose]]
+    return pd.concat(met).drop_duplicates()
+
+
+def gold_met(subject: Subject) -> pd.DataFrame:
+    """The gold that any coder has met: ``doc_id``, ``label``, and a column for each question."""
+    gold = gold_table(Subjects([subject], [subject]))
+    gold = gold[gold["doc_id"].isin(met_as_gold(subject)["doc_id"])]
+    return gold[["doc_id", "label"]].join(pd.DataFrame(gold["answers"].tolist(), gold.index))
+
+
 def for_practice(subjects: Subjects) -> pd.Index:
     """The gold documents in their order, less those that an audit needs read blind."""
     first, ids = subjects.first, pd.Index(gold_table(subjects)["doc_id"].unique())

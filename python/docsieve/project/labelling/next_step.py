@@ -13,25 +13,43 @@ from docsieve.methods.query.stored import usable_query
 from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.audit.sample import AuditSample
 from docsieve.project.labelling.follow_ups import open_questions
+from docsieve.project.labelling.returns import owed
 from docsieve.project.labelling.stopping import check_recall_target, signal_without_download
 from docsieve.project.retrieval.retrievals import can_learn
 from docsieve.project.state.codebook import meaning_question
 from docsieve.project.state.labels import disputed
 from docsieve.project.state.subject import Subject, Subjects
 
+_READING = ("next_batch", "draw_audit", "audit_batch", "reread_batch")
+
 
 def next_step(subjects: Subjects, recall_target: float) -> Message:
     """The most urgent thing that any subject waits for."""
     check_recall_target(recall_target)
-    return next(filter(None, _steps(subjects, recall_target)))
+    return _with_packets(next(filter(None, _steps(subjects, recall_target))), subjects)
+
+
+def _with_packets(step: Message, subjects: Subjects) -> Message:
+    """Packets that are out may do a step's reading. They replace no step: one may never return."""
+    if step.kind not in _READING or (out := owed(subjects)).empty:
+        return step
+    coders = out["coder"].unique().tolist()
+    return Message(
+        f"{step.cause} Still out in packets: {counted(len(out), 'document')}, with "
+        f"{listing(coders)}.",
+        f"{step.remedy} Give the files that come back to {{add_labels()}}.",
+        step.kind,
+        **step.fields,
+        packets_with=coders,
+    )
 
 
 def _steps(subjects: Subjects, recall_target: float) -> Iterator[Message | None]:
     """In order of urgency, each step or None if it is not due. Only the first is worked out."""
     for step_of in (_keywords, _meaning, _review, _settle):
         yield _for_any(subjects, step_of)
-    if audit_numbers(subjects):
-        yield _answer(Audit(lambda: subjects, None))
+    if numbers := audit_numbers(subjects):
+        yield _answer(Audit(lambda: subjects, numbers[-1]))
     if unaudited := [subject for subject in subjects if not subject.audits_of_this_meaning()]:
         yield _label_or_draw(subjects, unaudited, recall_target)
     yield _extend(subjects)
@@ -159,12 +177,15 @@ def _results(audit: Audit) -> Message:
         "See what was missed with {estimate()}, get your finding with {prevalence()}, and take the "
         "documents with {export()}."
     )
-    if audit.standard()["kind"] != "coder":
+    if not (standard := audit.standard())["unchecked"]:
         return Message("The audit is finished.", remedy, kind="estimate")
+    how = "They use {reread_batch()} and {coder=}. "
+    if standard["adjudicator"]:
+        how = "Name them with {draw_audit()}, {n=0} and {adjudicator=}. "
     return Message(
         "The audit is finished, but nobody has checked its only coder. A second person can, under "
         "their own name.",
-        "They use {reread_batch()} and {coder=}. " + remedy,
+        how + remedy,
         kind="estimate",
         also="reread_batch",
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from docsieve.project.labelling.follow_ups import open_questions
-from docsieve.project.labelling.gold import gold_table
+from docsieve.project.labelling.gold import gold_table, met_as_gold
 from docsieve.project.state.labels import first_readings, for_training, in_overlap
 from docsieve.project.state.subject import Subjects
 from docsieve.stats.labelling.sharing import expected_gain, interleave
@@ -80,8 +80,13 @@ class Queue:
         return shown
 
     def _second_opinions(self, standing: pd.DataFrame) -> list[str]:
-        """The documents of the overlap that exactly one coder, another one, has labelled."""
+        """The documents of the overlap that exactly one coder, another one, has labelled, and that
+        this one has not met as gold."""
         readings = first_readings(standing).drop_duplicates(["doc_id", "coder", "kind"])
         once = readings.drop_duplicates("doc_id", keep=False)
         ids = once.loc[(once["coder"] != self._coder) & bool(self._coder), "doc_id"]
-        return ids[in_overlap(ids, self._settings.overlap, self._settings.seed)].tolist()
+        ids = ids[in_overlap(ids, self._settings.overlap, self._settings.seed)]
+        if len(ids):
+            met = met_as_gold(self._subjects.first)
+            ids = ids[~ids.isin(met.loc[met["coder"] == self._coder, "doc_id"])]
+        return ids.tolist()

@@ -1,5 +1,6 @@
 """Adding to a project's metadata, and correcting it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +20,12 @@ from docsieve.messages import Message
 from docsieve.progress import say
 from docsieve.project.labelling.matching import check_ids
 from docsieve.project.state.documents import Documents
+from docsieve.project.state.settings import check_metadata_names
 
 
-def set_metadata(documents: Documents, given: pd.DataFrame | str | Path, id: str) -> None:
+def set_metadata(
+    documents: Documents, given: pd.DataFrame | str | Path, id: str, questions: Iterable[str]
+) -> None:
     """Store the table's cells, all or none, and say what has changed."""
     if isinstance(given, str | Path):
         table, source = read_table(given, [id]), Path(given).name
@@ -44,6 +48,7 @@ def set_metadata(documents: Documents, given: pd.DataFrame | str | Path, id: str
     check_ids(texts, source, id, pd.Series(rows.index, table.index), documents)
     if rows.columns.empty:
         raise InputError(f"{source} has no column to store.", "Put the metadata beside the ids.")
+    check_metadata_names(rows.columns, questions)
     for name in rows.columns.intersection(before.columns):
         if not before.index.isin(rows.index).all():
             rows[name] = _like(before[name], rows[name])

@@ -108,6 +108,17 @@ def question_name(
     return _new_name("question", name, taken, _BESIDE_QUESTIONS)
 
 
+def check_metadata_names(columns: Iterable[str], questions: Iterable[str]) -> None:
+    """Refuse a column of metadata that has a question's name."""
+    asked = set(map(column_key, questions))
+    if taken := [name for name in columns if column_key(name) in asked]:
+        raise InputError(
+            f'Nothing was stored: the column "{taken[0]}" has the name of a question.',
+            "Rename it. If it holds coders' answers, give it to {add_labels()}.",
+            kind="name_of_question",
+        )
+
+
 def _new_name(
     kind: str, name: Any, taken: Mapping[str, Iterable[str]], reserved: Iterable[str] = ()
 ) -> str:

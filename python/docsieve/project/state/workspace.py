@@ -4,18 +4,23 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from docsieve.corpus.columns import column_key
+from docsieve.corpus.corpus import Corpus, check_corpus
 from docsieve.errors import InputError, QueryError
 from docsieve.messages import Message
 from docsieve.methods.query.stored import project_query
 from docsieve.progress import say
 from docsieve.project.state.codebook import meaning_changed, meaning_question
 from docsieve.project.state.documents import Documents
+from docsieve.project.state.metadata import set_metadata
 from docsieve.project.state.questions import worded_anew
 from docsieve.project.state.settings import (
     ProjectSettings,
     Settings,
     SubjectSettings,
+    check_metadata_names,
     project_settings,
     question_name,
     subject_name,
@@ -71,6 +76,17 @@ class Workspace:
         every = self.subjects()
         name = subject_name(name, every.names.values(), every.questions)
         self._stored_subjects.add(name, subject_settings(settings))
+
+    def add_documents(self, corpus: Corpus) -> None:
+        """Add documents with new ids."""
+        check_corpus(corpus)
+        check_metadata_names(corpus.to_pandas().columns, self.subjects().questions)
+        self.store.add_documents(corpus)
+
+    def set_metadata(self, given: pd.DataFrame | str | Path, id: str) -> None:
+        """Add or correct columns of the metadata."""
+        every = self.subjects()
+        set_metadata(every.first.documents, given, id, every.questions)
 
     def add_question(self, subject: Subject, name: str, given: Mapping[str, Any]) -> None:
         """Add a question, or word the subject's question of that name anew."""

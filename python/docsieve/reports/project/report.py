@@ -141,7 +141,7 @@ def _section(project: Project, asked: Asked, tag: str) -> dict[str, Any]:
         **found,
         "audit": audit,
         "notes": listed,
-        "codebook": [*instructions(project), *(one.as_text() for one in alone.questions.values())],
+        "codebook": instructions(project),
         "codebook_history": codebook_table(project.codebook()),
         "settings": _pairs({k: v for k, v in project.settings().items() if k not in IN_CODEBOOK}),
         "retrievals": {name: _pairs(row.dropna().to_dict()) for name, row in retrievals.iterrows()},
