@@ -1,6 +1,7 @@
 """Studies stored in each released format still open, whole. The fixtures are never rewritten."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -11,9 +12,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from chat_server import serving
+from packing import content
 
 import docsieve as ds
 from docsieve.progress import Watcher, watched
+from docsieve.project.export.archive import FORMAT
 from docsieve.store.schema import FORMAT_VERSION
 from docsieve.store.study import Study
 
@@ -25,14 +29,32 @@ def stored(request, tmp_path):
     return shutil.copytree(FIXTURES / request.param, tmp_path / "copy")
 
 
-def in_each_format(kind):
-    names = sorted(folder.parent.name for folder in FIXTURES.glob(f"format-*/{kind}"))
+def in_each_format(kind, formats="*"):
+    names = sorted(folder.parent.name for folder in FIXTURES.glob(f"format-{formats}/{kind}"))
     return pytest.mark.parametrize("stored", names, indirect=True)
 
 
 def test_each_format_has_a_study():
     formats = {file.parents[1].name for file in FIXTURES.glob("format-*/*/study.sqlite")}
     assert formats == {f"format-{version + 1}" for version in range(FORMAT_VERSION)}
+
+
+@in_each_format("project")
+def test_a_project_gets_the_tables_of_a_new_one(stored, tmp_path):
+    query = "SELECT name, sql FROM sqlite_master ORDER BY name"
+    new = Study(tmp_path / "new", create=True)
+    pd.testing.assert_frame_equal(Study(stored / "project").select(query), new.select(query))
+
+
+def test_the_docs_describe_every_table_and_column(tmp_path):
+    page = (FIXTURES.parents[1] / "docs" / "study-format.md").read_text("utf-8")
+    assert f"format version, {FORMAT_VERSION}." in page
+    assert f"archive format {FORMAT}" in page
+    columns = Study(tmp_path, create=True).select(
+        "SELECT own.name, info.name FROM sqlite_master AS own, pragma_table_info(own.name) AS info"
+    )
+    for table, column in columns.to_numpy():
+        assert re.search(rf"^\| `{table}` \|.*`{column}`", page, re.M), (table, column)
 
 
 def assert_as_recorded(found, path):
@@ -151,25 +173,49 @@ FIGURES = {
     "bias_by_year": lambda project: project.selection_bias("year"),
     "agreement": lambda project: pd.DataFrame(project.agreement(), range(len(project.subjects()))),
     "counts": lambda project: pd.DataFrame([project.counts()]),
+    "answers": lambda project: project["floods"].audit().answers("damage", by="outlet"),
+    "coders": lambda project: project.coders(),
+    "readers": lambda project: project.readers(),
 }
 
 
-@in_each_format("figures")
-@pytest.mark.parametrize("name", FIGURES)
-def test_a_project_gives_the_figures_that_it_gave(stored, name):
+def assert_near(found, recorded):
     """The estimates are today's model's, and lie near those of the release's estimator."""
-    found = FIGURES[name](ds.Project.open(stored / "project"))
-    recorded = pd.read_parquet(stored / "figures" / f"{name}.parquet")
-    exact = recorded.drop(columns=["estimate", "low", "high"], errors="ignore")
-    pd.testing.assert_frame_equal(found[exact.columns].astype(exact.dtypes), exact)
-    if "estimate" in recorded:
-        given = recorded["estimate"].notna()
-        assert found["estimate"][given].notna().all()
-        is_near = recorded["estimate"].between(found["low"] - 0.01, found["high"] + 0.01)
-        assert is_near[given].mean() >= 0.9
+    given = recorded["estimate"].notna()
+    assert found["estimate"][given].notna().all()
+    is_near = recorded["estimate"].between(found["low"] - 0.01, found["high"] + 0.01)
+    assert is_near[given].mean() >= 0.9
 
 
-@in_each_format("project")
+@in_each_format("figures")
+def test_a_project_gives_the_figures_that_it_gave(stored):
+    project = ds.Project.open(stored / "project")
+    for file in sorted((stored / "figures").iterdir()):
+        found, recorded = FIGURES[file.stem](project), pd.read_parquet(file)
+        exact = recorded.drop(columns=["estimate", "low", "high"], errors="ignore")
+        own = found[exact.columns].astype(exact.dtypes)
+        pd.testing.assert_frame_equal(own, exact, obj=file.stem)
+        if "estimate" in recorded:
+            assert_near(found, recorded)
+
+
+@in_each_format("packet-answers.json")
+def test_a_teams_work_goes_on_where_it_stood(stored):
+    project = ds.Project.open(stored / "project")
+    assert project.audit().is_finished()
+    assert project.audit().standard()["adjudicator"] == "zo"
+    before = len(project.labels())
+    project.add_labels(stored / "packet-answers.json")  # of six documents, two had come back
+    assert len(project.labels()) == before + 4 * len(project.subjects())
+    assert project.coders()["n_owed"].sum() == 0
+    practice = project.hand_out(stored, "cy", practice=True)["file"][0]
+    reasons = {one["gold"][0]["reason"] for one in content(practice)["documents"]}
+    assert reasons == {"By the definition."}
+    with serving() as server:
+        assert project["floods"].resume_reader("simulated", server.url)["n_documents"] == 0
+
+
+@in_each_format("project", "[123]")
 def test_an_audit_keeps_every_reading_and_offers_the_check_that_it_never_had(stored):
     project = ds.Project.open(stored / "project")
     audit, labels = project.audit(), project.labels()
@@ -193,17 +239,18 @@ def test_an_audit_keeps_every_reading_and_offers_the_check_that_it_never_had(sto
     pd.testing.assert_frame_equal(project.labels()[: len(labels)], labels)
 
 
-each_archive = pytest.mark.parametrize(
-    "archive", sorted(FIXTURES.glob("format-*/archives/*.zip")), ids=lambda file: file.stem
-)
+def archives_in(formats):
+    files = sorted(FIXTURES.glob(f"format-{formats}/archives/*.zip"))
+    names = [f"{file.parents[1].name}-{file.stem}" for file in files]
+    return pytest.mark.parametrize("archive", files, ids=names)
 
 
-@each_archive
+@archives_in("*")
 def test_an_archive_opens_whole(archive):
     project = ds.Project.open(archive)
     with zipfile.ZipFile(archive) as packed:
         labels, documents, retrievals = (
-            pd.read_csv(packed.open(f"data/{name}.csv"), dtype={"doc_id": str})
+            pd.read_csv(packed.open(f"data/{name}.csv"), dtype={"doc_id": str, "coder": str})
             for name in ("labels", "documents", "retrievals")
         )
     labels["label"] = labels["label"] == "relevant"
@@ -212,19 +259,27 @@ def test_an_archive_opens_whole(archive):
     exported = project.to_pandas()
     assert exported[documents.columns].to_numpy().tolist() == documents.to_numpy().tolist()
     assert exported["text"].notna().all() == (archive.stem == "with-texts")
-    for name, frozen in retrievals.groupby("retrieval"):
-        assert project.frozen(name)["relevant"].tolist() == frozen["relevant"].tolist()
-    assert project.audit().slips()["n_reread"].item() == 11
+    retrievals["subject"] = retrievals.get("subject", "main")
+    for (subject, name), frozen in retrievals.groupby(["subject", "retrieval"]):
+        assert project[subject].frozen(name)["relevant"].tolist() == frozen["relevant"].tolist()
+    n_reread = {"format-3": [11], "format-4": [68, 68]}[archive.parents[1].name]
+    assert project.audit().slips()["n_reread"].tolist() == n_reread
 
 
-@each_archive
+@archives_in("*")
 def test_an_archive_replicates_all_that_needs_no_estimator(archive):
     same = ds.replicate(archive).set_index("table")["same"]
     assert {"estimates", "slips", "prevalence", "contrast"} <= set(same.index)
     assert same[["labelling", "agreement", "retrievals"]].all()
 
 
-@each_archive
+@archives_in("4")
+def test_an_archive_without_texts_gives_a_questions_answers(archive):
+    found = FIGURES["answers"](ds.Project.open(archive))
+    assert_near(found, pd.read_parquet(archive.parents[1] / "figures" / "answers.parquet"))
+
+
+@archives_in("3")
 def test_an_archives_figures_stand_beside_todays(archive):
     with watched(watcher := Watcher()):
         table = ds.replicate(archive, figures=True)

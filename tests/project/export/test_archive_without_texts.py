@@ -10,10 +10,14 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from chat_server import completion, serving
+from packing import saved
 
 import docsieve as ds
 from docsieve.errors import InputError
 from docsieve.progress import Watcher, watched
+from docsieve.project.export.archive import _carry_predicted_answers
+from docsieve.store.project import ProjectStore
 from docsieve.store.redaction import unnamed_columns
 from docsieve.store.study import Study
 
@@ -42,21 +46,42 @@ def project(tmp_path_factory):
     )
     folder = tmp_path_factory.mktemp(marked("folder"))
     project = ds.Project.create(folder, corpus, "flood", examples=marked("example"), encoder="none")
+    project.add_question("harm", ["slight", "grave"])
     answers = pd.Series(truth, ids)
+    harm = pd.Series(random.choice(["slight", "grave"], N), ids).where(answers)
+
+    def read(doc_ids):
+        return (
+            pd.DataFrame({"label": answers, "harm": harm}).loc[doc_ids].reset_index(names="doc_id")
+        )
+
     first, second = marked("coder") + "a", marked("coder") + "b"
-    project.add_labels(answers[:30].to_dict(), first, note=marked("note"), answered_by="people")
+    project.add_labels(read(ids[:30]), first, note=marked("note"), answered_by="people")
     project.add_labels(answers[:9].to_dict(), second, note=marked("note"))
     project.settle(answers[:1].to_dict(), "1", note=marked("note"))
     project.add_labels(answers[31:32].to_dict(), marked("coder") + "c", note=marked("undone"))
     project.undo(marked("coder") + "c")
     project.add_predictions(answers[:40].to_dict(), "model")
+    with serving() as server:
+        reply = {"relevant": True, "harm": "grave", "why": marked("reply")}
+        server.fault = lambda text, body: completion(json.dumps(reply))
+        prompt, options = marked("prompt") + " {codebook}", {"user": marked("option")}
+        model = ds.LanguageModel("asked", server.url, prompt=prompt, examples=2, options=options)
+        project.ask(model, 5)
+    project.set_gold(read(ids[-6:]).assign(reason=marked("reason")))
+    practice = project.practice_batch(2, coder=second)
+    project.add_labels(read(practice["doc_id"]), second, note=marked("practice"))
+    packet = tmp_path_factory.mktemp("packets") / "f.html"
+    project.write_sheet(read(ids[40:44])[["doc_id"]], packet, coder=marked("coder") + "f")
+    project.add_labels(saved(packet, lambda text: "flood" in text, 3))
     project.retrieve("keywords", "narrow", keywords="levee")
     judge = marked("coder") + "d"
-    project.add_labels(
-        answers[project.draw_audit(40, adjudicator=judge)["doc_id"]].to_dict(), first
-    )
-    project.add_labels(answers[project.audit().reread_batch(coder=judge)["doc_id"][3:]], judge)
-    project.next_batch(3, coder=marked("coder") + "e")
+    project.add_labels(read(project.draw_audit(40, adjudicator=judge)["doc_id"]), first)
+    project.add_labels(read(project.audit().reread_batch(coder=judge)["doc_id"][3:]), judge)
+    project.draw_audit(5)
+    project.audit_batch(3, coder=marked("coder") + "e")
+    # As in an unzipped archive, so that no answer has to be predicted with the encoder below.
+    _carry_predicted_answers(ProjectStore(Study(folder)), project._subjects())
     project.revise(encoder=f"/home/{marked('path')}/model")
     named = [doc_id for doc_id in ids if "zq" in doc_id]
     about = {
@@ -68,7 +93,7 @@ def project(tmp_path_factory):
         "unforeseen": {"deep": [marked("setting")]},
     }
     with Study(folder).transaction() as connection:
-        connection.execute("UPDATE readers SET about = ?", [json.dumps(about)])
+        connection.execute("UPDATE readers SET about = ? WHERE name = 'model'", [json.dumps(about)])
         connection.execute("UPDATE predictions SET about = ?", [json.dumps([marked("reply")])])
         inputs = "UPDATE project SET settings = json_set(settings, '$.inputs', json_array(?))"
         connection.execute(inputs, [marked("input")])
@@ -94,16 +119,24 @@ def contents(path):
     return b"\n".join(found).decode("latin-1")
 
 
+def empty_tables(study):
+    tables = study.select("SELECT name FROM sqlite_master WHERE type = 'table'")["name"]
+    return {name for name in tables if study.select(f"SELECT 1 FROM {name}").empty}
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_no_marker_gets_out_that_was_not_asked_for(project, tmp_path, seed):
     places = {name: name for name in ("email", "answer", "region", "coder")} | {"doc_id": "id"}
     columns = np.random.default_rng(seed).choice(list(places), seed, replace=False).tolist()
     path = project.archive(tmp_path / "a.zip", "party", texts=False, columns=columns)
+    assert empty_tables(Study(path)) == {"runs", "methods", "units", "scores", "details", "splits"}
     found = contents(path)
     assert set(re.findall(r"zq([a-z]+?)zq", found)) == {"party", *map(places.get, columns)}
     ids = project.metadata()["doc_id"]
     digests = [hashlib.sha256(doc_id.encode()).hexdigest()[:12] for doc_id in ids]
-    others = ["7700900123", "1931-07-19", Study(project.folder).corpus()["fingerprint"], *digests]
+    study = Study(project.folder)
+    keys = study.select("SELECT token FROM packets UNION SELECT key FROM packet_items")["token"]
+    others = ["7700900123", "1931-07-19", study.corpus()["fingerprint"], *digests, *keys]
     assert not [value for value in others if value in found]
 
 
