@@ -118,7 +118,8 @@ sieve_selection_bias <- function(project, by, retrieval = "learner", date_order 
 #' * `sieve_reread_batch()`: `doc_id` and `text`. Answer them with [sieve_add_labels()], and ask
 #'   again until none is left, which takes two rounds at most.
 #' * `sieve_standard()`: a list of its `kind` (`"adjudicator"`, `"majority"` or `"coder"`), the
-#'   `adjudicator` or `NA`, the `coders`, and all that `in_words`.
+#'   `adjudicator` or `NA`, the `coders`, whether it is one person's and so `unchecked`, and all
+#'   that `in_words`.
 #' * `sieve_slips()`: `n_reread`, `n_due`, and the share of first readings that the standard would
 #'   reverse, as an `estimate` with a 95% interval.
 #' * `sieve_recall_curve()`: for each `cutoff` on the learner's probability, `n_retrieved`, and

@@ -39,7 +39,8 @@ share it, and each gets documents that they have not read. A new name joins them
 \item \code{sieve_reread_batch()}: \code{doc_id} and \code{text}. Answer them with \code{\link[=sieve_add_labels]{sieve_add_labels()}}, and ask
 again until none is left, which takes two rounds at most.
 \item \code{sieve_standard()}: a list of its \code{kind} (\code{"adjudicator"}, \code{"majority"} or \code{"coder"}), the
-\code{adjudicator} or \code{NA}, the \code{coders}, and all that \code{in_words}.
+\code{adjudicator} or \code{NA}, the \code{coders}, whether it is one person's and so \code{unchecked}, and all
+that \code{in_words}.
 \item \code{sieve_slips()}: \code{n_reread}, \code{n_due}, and the share of first readings that the standard would
 reverse, as an \code{estimate} with a 95\% interval.
 \item \code{sieve_recall_curve()}: for each \code{cutoff} on the learner's probability, \code{n_retrieved}, and

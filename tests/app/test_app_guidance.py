@@ -193,3 +193,16 @@ def test_two_ris_files_start_a_project_in_a_folder_of_its_own(app, page, tmp_pat
     start.click()
     expect(page.locator(".title")).to_have_text("Query")
     assert ds.Project.open(tmp_path / "p").metadata()["id"].tolist() == [1, 2, 1, 2]
+
+
+def test_the_stop_notice_moves_with_the_step_within_a_batch(app, page, small, truth, tmp_path):
+    project = ds.Project.create(tmp_path, small, "flood*", encoder="none", strategy="most-likely")
+    project.add_labels(truth[project.next_batch(100, coder="ab")["doc_id"]], "ab")
+    page.goto(app("label", study=project.folder, coder="ab"))
+    both = page.locator(".notice", has_text=project.stop_signal().message)
+    expect(both).to_have_count(2)
+    before = project.stop_signal().message
+    label(page, truth, 5)
+    both = page.locator(".notice", has_text=project.stop_signal().message)
+    assert project.stop_signal().message != before
+    expect(both).to_have_count(2)

@@ -46,6 +46,8 @@ def test_compare_then_results(shell):
         (["compare", "synthetic", "--set", "out=3"], 'no setting "out"'),
         (["compare", "reuter"], "The data sets are: reuters"),
         (["results", "nowhere"], "There is no study in nowhere"),
+        (["results", "long" * 100], "Name a folder made by docsieve compare"),
+        (["compare", "synthetic", "--reader=m", "--url=http://127.0.0.1", "--max-tokens=1"], "16"),
         (["explore", "nowhere"], "There is no study in nowhere"),
     ],
 )
@@ -134,3 +136,8 @@ def test_a_project_from_init_to_report(shell, small, monkeypatch):
     ok("export", "p", "all.parquet")
     assert pd.read_parquet("all.parquet")["label"].count() == 200
     assert "report.html" in ok("report", "p", "--by", "year")
+
+
+def test_init_ends_with_the_projects_next_step(shell):
+    _, out, _ = shell("init", "p", "news.csv", "--text", "body", "--encoder", "none")
+    assert out.partition("Next:\n")[2].startswith("Give keywords")

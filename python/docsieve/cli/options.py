@@ -127,7 +127,7 @@ def own_or_shipped(study: Path) -> Path:
     """The folder, if there is one; else the shipped study of that name, if there is one."""
     from docsieve.shipped.studies import FOLDERS
 
-    if study.exists() or str(study).lower() not in FOLDERS:
+    if str(study).lower() not in FOLDERS or study.exists():
         return study
     say(f"These are the results shipped with docsieve, since there is no folder {study} here.")
     return FOLDERS[str(study).lower()]

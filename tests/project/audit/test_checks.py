@@ -79,6 +79,7 @@ def test_one_coder_is_said_to_be_unchecked_until_a_second_person_reads(project, 
     assert "second person" in project.next_step()
     check(project, truth, "cd")
     assert project.audit().standard()["coders"] == ("ab", "cd")
+    assert "that two coders agree on" in project.audit().standard()["in_words"]
     assert notes(project)["standard"].fields["standard"] == "majority"
 
 
