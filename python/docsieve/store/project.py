@@ -1,6 +1,8 @@
 """A project in a study: its settings and documents."""
 
+import hashlib
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -36,7 +38,8 @@ class ProjectStore:
                 )
             described = (corpus.name, corpus.fingerprint(), 0)
             connection.execute("INSERT INTO corpus VALUES (?, ?, ?, NULL)", described)
-            connection.execute("INSERT INTO project VALUES (?, ?)", (now(), json.dumps(settings)))
+            stored = json.dumps({**settings, "sought": _sought(next(iter(subjects.values())))})
+            connection.execute("INSERT INTO project VALUES (?, ?)", (now(), stored))
             for name, own in subjects.items():
                 insert_subject(connection, name, own)
             self._append(connection, corpus)
@@ -49,8 +52,16 @@ class ProjectStore:
                 f"{self.study.folder} holds no project.", "Start one with {Project.create()}."
             )
         settings = from_json(stored["settings"][0])
-        settings.pop("inputs", None)
-        return settings
+        return {name: value for name, value in settings.items() if name not in ("inputs", "sought")}
+
+    def origin(self) -> tuple[str, str]:
+        """Four hex digits each for the subject and the corpus that the project was started with.
+
+        A script that starts it anew gets the same.
+        """
+        query = "SELECT settings, fingerprint FROM project, corpus"
+        settings, fingerprint = self.study.select(query).iloc[0]
+        return _short_digest(from_json(settings).get("sought", "")), _short_digest(fingerprint)
 
     def inputs(self) -> list[str]:
         """The digests that `add_input` was given."""
@@ -170,3 +181,13 @@ def _one_type_each(frame: pd.DataFrame) -> pd.DataFrame:
     objects = frame.columns[frame.dtypes == "object"]
     mixed = [name for name in objects if not _only_dates(frame[name])]
     return frame.astype(dict.fromkeys(mixed, "string"))
+
+
+def _sought(subject: Mapping[str, Any]) -> str:
+    """A digest of the words in a subject's keywords and definition, in whatever form and order."""
+    written = f"{subject.get('keywords') or ''} {subject.get('description') or ''}"
+    return _short_digest(" ".join(sorted(set(re.findall(r"\w+", written.casefold())))))
+
+
+def _short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:4]

@@ -75,6 +75,7 @@ _KEPT_WORDS = {
     *("keywords", "query", "description", "instructions", "strategy", "language", "passages"),
     *("inherited", "versions", "reader", "readers", "used", "decision", "questions"),
 }
+_DIGESTS = ("inputs", "sought")
 _MODEL_NAMES = ("encoder", "model")  # unless they are paths
 _NO_WORDS = re.compile(r"None|True|False|auto|-?\d+(\.\d+)?(e[+-]?\d+)?")
 _SECRET = re.compile(r"(^|_)(url|key|apikey|token|secret|password|credentials?|headers)$", re.I)
@@ -205,7 +206,7 @@ class _Settings:
 
     def kept(self, own: dict[str, Any]) -> dict[str, Any]:
         """An object's entries, at any depth, with stand-ins for the words that are not named."""
-        return {key: self._value(key, value) for key, value in own.items() if key != "inputs"}
+        return {key: self._value(key, value) for key, value in own.items() if key not in _DIGESTS}
 
     def _value(self, key: str, value: Any) -> Any:
         if key in ("failures", "begun"):

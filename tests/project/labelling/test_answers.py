@@ -109,6 +109,29 @@ def test_ids_that_may_be_the_corpuss_own_are_refused(tmp_path):
     assert project.add_predictions(answers.rename(columns={"id": "doc_id"}), "model") == 3
 
 
+def test_a_sheet_about_another_subject_is_refused(tmp_path):
+    rain = create(tmp_path / "rain", keywords="rain, flood*")
+    sheet = sheet_of(rain, tmp_path).assign(label="yes")
+    farms = create(tmp_path / "farms", keywords="farms")
+    assert refusal(farms.add_labels, sheet) == "other_documents"
+    assert farms.add_labels(sheet.drop(columns="key")) == 6
+    rain.revise(keywords="storm")
+    assert rain.add_labels(sheet) == 6
+    assert create(tmp_path / "anew", keywords=["flood*", "Rain"]).add_labels(sheet) == 6
+
+
+def test_a_sheet_from_another_corpus_needs_its_texts(tmp_path):
+    def of_texts(name, texts):
+        return create(tmp_path / name, pd.DataFrame({"text": texts}))
+
+    first = of_texts("first", TEXTS[:4])
+    sheet = sheet_of(first, tmp_path).assign(label="yes")
+    bare = sheet.drop(columns="text")
+    assert refusal(of_texts("shifted", TEXTS[1:]).add_labels, bare) == "other_documents"
+    assert of_texts("longer", TEXTS).add_labels(sheet) == 4
+    assert first.add_labels(bare) == 4
+
+
 def test_a_second_persons_sheet_replaces_nobodys(project, tmp_path, capsys):
     sheet = sheet_of(project, tmp_path)
     for name, second in (("", ""), ("Ann", "Bo")):

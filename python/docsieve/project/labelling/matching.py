@@ -100,7 +100,7 @@ def matched_ids(table: pd.DataFrame, source: str, id: Any, documents: Documents)
     if not len(keys):
         check_ids(table, source, id, ids, documents)
     else:
-        _check_texts(table, source, ids, documents)
+        _check_origin(table, source, documents, _check_texts(table, source, ids, documents))
     return ids
 
 
@@ -116,6 +116,22 @@ def _refuse(wrong: pd.Series, cause: str, remedy: str) -> None:
     if wrong.any():
         rows = listing(wrong.index[wrong])
         raise InputError(f"Nothing was stored: {cause}, in row {rows}.", remedy, "other_documents")
+
+
+def _check_origin(table: pd.DataFrame, source: str, documents: Documents, has_texts: bool) -> None:
+    """Refuse a sheet about another subject; or from another corpus, unless its texts agree."""
+    keys, (sought, corpus) = read_keys(table), documents.store.origin()
+    _refuse(
+        keys["sought"].fillna(sought) != sought,
+        f"{source} is from a project that was started with other keywords or another definition",
+        "Import it there. If its answers are about this subject too, delete the column key.",
+    )
+    if not has_texts:
+        _refuse(
+            keys["corpus"].fillna(corpus) != corpus,
+            f"{source} is from a project with another corpus, and has no texts to check its ids by",
+            "Import it there, or use a copy that still has the column text.",
+        )
 
 
 def _names_another(written: pd.Series, keyed: pd.Series, known: pd.Index) -> pd.Series:

@@ -1,7 +1,8 @@
 """The sheet that a batch goes out on, and the keys by which its rows are known on their return.
 
-The key ``k0123456789abv2.1r3`` has a digest of the document's id, each subject's version of the
-codebook, and the rereading that the row was asked in, which is 0 for a first reading.
+The key ``k0123456789abp0123cdefv2.1r3`` has a digest of the document's id, the project's origin,
+each subject's version of the codebook, and the rereading that the row was asked in, which is 0 for
+a first reading.
 """
 
 import hashlib
@@ -18,7 +19,10 @@ from docsieve.errors import InputError
 from docsieve.project.state.settings import NONE
 from docsieve.project.state.subject import Subjects
 
-_KEY = r"^(?P<document>k[0-9a-f]{12})(?:v(?P<versions>[\d.]+))?(?:r(?P<rereading>\d+))?$"
+_KEY = (
+    r"^(?P<document>k[0-9a-f]{12})(?:p(?P<sought>[0-9a-f]{4})(?P<corpus>[0-9a-f]{4}))?"
+    r"(?:v(?P<versions>[\d.]+))?(?:r(?P<rereading>\d+))?$"
+)
 
 
 def document_key(doc_id: str) -> str:
@@ -59,7 +63,7 @@ def check_new(path: str | Path) -> None:
 
 
 def read_keys(table: pd.DataFrame) -> pd.DataFrame:
-    """``document``, ``versions`` and ``rereading`` of each row, missing where no key gives them."""
+    """The parts of each row's key, as `_KEY` names them, missing where no key gives them."""
     column = find_optional_column(table, "key")
     keys = pd.Series("", table.index) if column is None else table[column]
     return keys.astype("string").str.strip().str.lower().str.extract(_KEY)
@@ -67,9 +71,11 @@ def read_keys(table: pd.DataFrame) -> pd.DataFrame:
 
 def layout(subjects: Subjects) -> dict[str, Any]:
     """What `write_sheet` must know of a project. One with a single subject does not name it."""
+    origin = "".join(subjects.first.documents.store.origin())
+    versions = ".".join(str(subject.codebook.version) for subject in subjects.every)
     return {
         "subjects": list(subjects.names.values()) if len(subjects.every) > 1 else [],
-        "stamp": "v" + ".".join(str(subject.codebook.version) for subject in subjects.every),
+        "stamp": f"p{origin}v{versions}",
         "awaited": subjects.first.log.open_rereadings(),
         "questions": {name: question.choices for name, question in subjects.questions.items()},
     }
