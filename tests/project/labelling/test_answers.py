@@ -145,6 +145,23 @@ def test_a_second_persons_sheet_replaces_nobodys(project, tmp_path, capsys):
     assert "Replaced 1 earlier answer by Ann, for 007" in capsys.readouterr().err
 
 
+def test_the_na_that_r_writes_in_empty_columns_is_no_coder_and_no_note(project, tmp_path):
+    sheet = sheet_of(project, tmp_path).assign(label="yes", coder="NA", note="NA")
+    sheet.to_csv(file := tmp_path / "from-r.csv", index=False)
+    project.add_labels(file, "Bo")
+    assert project.labels()[["coder", "note"]].drop_duplicates().to_numpy().tolist() == [["Bo", ""]]
+    project.add_labels({"f": True}, "NA")
+    project.add_labels(file)
+    assert project.labels()["coder"].value_counts().to_dict() == {"Bo": 6, "NA": 6}
+
+
+def test_a_name_in_the_first_row_alone_makes_no_second_coder(project, tmp_path):
+    sheet = sheet_of(project, tmp_path).assign(label="yes", coder=["Bo", *[""] * 5])
+    assert refusal(project.add_labels, sheet) == "whose_answers"
+    project.add_labels(sheet, "Bo")
+    assert project.labels()["coder"].tolist() == ["Bo"] * 6
+
+
 def test_annotators_are_coders_and_what_is_not_stored_is_named(project, capsys):
     table = pd.DataFrame({"doc_id": ["f", "f", "7", "7"], "label": [1, 1, 0, 0]})
     assert project.add_labels(table.assign(Annotator=[1, 2, 1, 2], confidence=3)) == 4

@@ -72,8 +72,11 @@ def read_submission(
     is_export = is_log and kind == "label"
     own = {name: find_optional_column(table, name) for name in ("kind", "rereading")}
     own["note"] = find_optional_column(table, notes)
-    filled = (find_optional_column(table, name) for name in _CODER)
-    own["coder"] = next((name for name in filled if cells(table, name).ne("").any()), None)
+    named = [find_optional_column(table, name) for name in _CODER]
+    table = _without_na(table, [own["note"], "shown_by"])
+    if not (is_log or subjects.first.log.known_as("na") == "NA"):  # it may be someone's initials
+        table = _without_na(table, named)
+    own["coder"] = next((name for name in named if cells(table, name).ne("").any()), None)
     own |= {name: name if is_export else None for name in ("shown_by", "time")}
     rows = pd.DataFrame({name: cells(table, column) for name, column in own.items()})
     rows["doc_id"] = matched_ids(table, source, id, subjects.first.documents)
@@ -113,6 +116,7 @@ def read_submission(
     entries = entries.assign(row=entries.index).set_axis(table.index.get_indexer(entries.index))
     entries = entries.sort_index(kind="stable").reset_index(drop=True)
     entries = _one_per_reading(entries.astype({"codebook": int}), source)
+    _check_all_named(entries[entries["has_key"]], source)
 
     read = [find_column(table, source, "id", id), *own.values(), *answer_columns]
     read += [*asked.values(), "questions"] if subjects.questions else []
@@ -122,6 +126,26 @@ def read_submission(
     if is_sheet and entries.empty:
         say(Message(f"{source} has no answers.", "Fill it in and save it first.", "no_answers"))
     return Submission(entries, source, is_sheet, is_export)
+
+
+def _without_na(table: pd.DataFrame, columns: list[Any]) -> pd.DataFrame:
+    """R reads an empty column as missing values, and writes them back as NA."""
+    table = table.copy()
+    for column in table.columns.intersection(columns):
+        table[column] = cells(table, column).replace("NA", "")
+    return table
+
+
+def _check_all_named(entries: pd.DataFrame, source: str) -> None:
+    """A name that was typed in the first row alone would make two coders of one."""
+    is_unnamed = entries["coder"] == ""
+    if is_unnamed.any() and not is_unnamed.all():
+        raise InputError(
+            f"Nothing was stored: {source} names {listing(entries['coder'][~is_unnamed].unique())} "
+            f"as coder, but nobody in row {listing(entries['row'][is_unnamed].unique())}.",
+            "Fill in the column, or say who answered those rows with {coder=}.",
+            kind="whose_answers",
+        )
 
 
 def _to_questions(
