@@ -128,9 +128,18 @@ def browser():
     path = os.environ.get("DOCSIEVE_BROWSER") or next(filter(None, found), None)
     expect.set_options(timeout=180_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
+        no_gpu = ["--disable-gpu", "--disable-software-rasterizer"]  # or the CPU emulates one
+        browser = playwright.chromium.launch(executable_path=path, args=no_gpu)
         yield browser
         browser.close()
+
+
+# Spinners and fades would be redrawn for as long as a test waits, which slows what it waits for.
+_KEEP_STILL = """{
+  const still = new CSSStyleSheet();
+  still.replaceSync("*, ::before, ::after {animation: 0s !important; transition: 0s !important}");
+  document.adoptedStyleSheets.push(still);
+}"""
 
 
 @pytest.fixture
@@ -139,6 +148,7 @@ def page(browser):
     error or a request to another host."""
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         context.set_default_timeout(180_000)
+        context.add_init_script(_KEEP_STILL)
         context.add_cookies([{"name": "docsieve-coder", "value": "me", "url": "http://127.0.0.1"}])
         tab, errors, hosts = context.new_page(), [], set()
         tab.on("pageerror", lambda error: errors.append(error))
