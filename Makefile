@@ -49,7 +49,7 @@ docs: .env/installed
 	$(RUN) mkdocs build --strict
 
 test-python: .env/installed
-	$(RUN) pytest -m "not wheel" --numprocesses 2 --dist loadfile --durations 10
+	$(RUN) pytest -m "not wheel" --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
 
 test-wheel: .env/installed
 	$(RUN) pytest tests/test_wheel.py

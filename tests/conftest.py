@@ -19,6 +19,18 @@ from docsieve.rbridge.session import resolve_engine
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
 
+_SLOW_FILES = {"test_docs.py", "test_benchmarks.py"}  # besides those that open a browser
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files go first, so that workers end together on the quick ones."""
+    slow = {
+        item.path
+        for item in items
+        if item.path.name in _SLOW_FILES or "browser" in item.fixturenames
+    }
+    items.sort(key=lambda item: item.path not in slow)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
