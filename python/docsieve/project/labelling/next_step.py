@@ -37,7 +37,7 @@ def _with_packets(step: Message, subjects: Subjects) -> Message:
     return Message(
         f"{step.cause} Still out in packets: {counted(len(out), 'document')}, with "
         f"{listing(coders)}.",
-        f"{step.remedy} Give the files that come back to {{add_labels()}}.",
+        step.remedy + " Give the files that come back to {add_labels()}.",
         step.kind,
         **step.fields,
         packets_with=coders,
