@@ -37,6 +37,7 @@ def arguments(study, tmp_path_factory):
         "audit_intervals": [audit.estimate()],
         "beside_published": [],
         "bias_by_group": [audit.selection_bias("outlet")],
+        "coefficients": [audit.regression("relevant ~ outlet")],
         "pairwise": [reviews],
         "prevalence_by_group": [audit.prevalence("outlet")],
         "readers_side_by_side": [audit.side_by_side()],
