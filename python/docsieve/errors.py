@@ -17,6 +17,11 @@ class DocsieveError(Exception):
         What programs go by. It is the class's name unless a narrower one is given.
     **fields
         The facts, kept in ``fields``.
+
+    Examples
+    --------
+    >>> DocsieveError("There is no audit yet.", kind="no_audit").kind
+    'no_audit'
     """
 
     def __init__(self, cause: str = "", remedy: str = "", kind: str = "", **fields: Any) -> None:

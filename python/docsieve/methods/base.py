@@ -40,19 +40,36 @@ class Retriever(ClassifierMixin, BaseEstimator, ABC):
 
     Attributes
     ----------
-    name : what users type and studies store; by default the class's own name in lower case.
-    title, summary, colour : how tables and figures show it. The built-in colours are safe for the
-        colour-blind. With a plain string on a line for each, a figure need not import the class.
-    learns : whether it uses labels.
-    starts_from_hints : in a comparison it starts from keywords and no labels, under its bare name.
-        Other methods that learn start from random labels, as NAME-passive and NAME-active.
-    variants : its names in comparisons and transfer studies, each made by `variant`.
-    transfers : whether a transfer study offers it by name.
-    compare_settings, transfer_settings : which setting of the study each argument takes. Both
-        studies pass on ``language`` and ``encoder`` anyway, and a comparison also ``keywords``,
-        ``description``, ``omega`` and ``dfm_engine``.
-    ignored_defaults : arguments that do not take the project's setting of the same name.
-    saved_as : the ``kind`` of its `state`.
+    name
+        What users type and studies store; by default the class's own name in lower case.
+    title, summary, colour
+        How tables and figures show it. The built-in colours are safe for the colour-blind. With a
+        plain string on a line for each, a figure need not import the class.
+    learns
+        Whether it uses labels.
+    starts_from_hints
+        In a comparison it starts from keywords and no labels, under its bare name. Other methods
+        that learn start from random labels, as NAME-passive and NAME-active.
+    variants
+        Its names in comparisons and transfer studies, each made by `variant`.
+    transfers
+        Whether a transfer study offers it by name.
+    compare_settings, transfer_settings
+        Which setting of the study each argument takes. Both studies pass on ``language`` and
+        ``encoder`` anyway, and a comparison also ``keywords``, ``description``, ``omega`` and
+        ``dfm_engine``.
+    ignored_defaults
+        Arguments that do not take the project's setting of the same name.
+    saved_as
+        The ``kind`` of its `state`.
+
+    Examples
+    --------
+    >>> class Long(Retriever):
+    ...     def _decide(self, texts):
+    ...         return np.array([len(text) - 10.0 for text in texts])
+    >>> Long().fit(["Oil rose."]).predict(["Oil rose.", "Wheat fell again."]).tolist()
+    [False, True]
     """
 
     name: ClassVar[str]
@@ -362,6 +379,16 @@ class Learner(Retriever):
 
     A subclass needs only `learn` and `margins`. Features are the tf-idf of stems, or any other
     object that gives a subset of its documents when indexed by an array of rows.
+
+    Examples
+    --------
+    >>> class Nearest(Learner):
+    ...     def learn(self, features, rows, relevant):
+    ...         self.weights_ = features[rows].T @ np.where(relevant, 1.0, -1.0)
+    ...     def margins(self, features):
+    ...         return features @ self.weights_
+    >>> Nearest().fit(["oil rose", "wheat fell"], [1, 0]).predict(["more oil"]).tolist()
+    [1]
     """
 
     learns = True

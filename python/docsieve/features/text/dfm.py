@@ -35,6 +35,12 @@ class Dfm:
         The names of its columns and of its rows.
     engine, language, min_docs
         As in `build_dfm`.
+
+    Examples
+    --------
+    >>> dfm = build_dfm(["Oil rose.", "Oil fell."], min_docs=1)
+    >>> dfm.match(["oil", "gas"]).counts.toarray().tolist()
+    [[1, 0], [1, 0]]
     """
 
     counts: sparse.csr_array

@@ -632,7 +632,8 @@ class Audit:
         Examples
         --------
         >>> news = ds.datasets.load("synthetic").to_pandas().head(600)
-        >>> project = ds.Project.create("levees", news, "flood*", encoder="none")
+        >>> corpus = ds.Corpus.from_pandas(news.drop(columns="label"))
+        >>> project = ds.Project.create("levees", corpus, "flood*", encoder="none")
         >>> project.add_question("levee", ["no", "yes"])
         >>> read = news[news["doc_id"].isin(project.draw_audit(200)["doc_id"])]
         >>> read = read.assign(levee=read["text"].str.contains("levee").where(read["label"]))
