@@ -248,3 +248,8 @@ def test_a_time_keeps_its_local_day_in_a_project(tmp_path, suffix, zone):
     assert project.browse(where={"when": "2021-04-01"})["doc_id"].tolist() == ["2"]
     (crossed,) = to_r(project.metadata()[["when"]])[TAG]
     assert crossed.get("zone") == zone or days(*crossed["values"]) == ["2021-03-31", "2021-04-01"]
+
+
+def test_october_keeps_its_zero_in_a_column_of_years_and_months(tmp_path):
+    (file := tmp_path / "news.csv").write_text("text,month\nOil rose.,2021.01\nIt fell.,2021.10\n")
+    assert days(*ds.read_corpus(file).to_pandas()["month"]) == ["2021-01-01", "2021-10-01"]

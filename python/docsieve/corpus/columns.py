@@ -29,6 +29,7 @@ _NAME_OF_CODES = re.compile(
     r"(code|category|class|group|topic|theme|section|chapter|paragraph|article|clause|item"
     r"|question|version|(?<![a-z])(id|cat|icd))[\d_]*$"
 )
+_YEAR_AND_MONTH = re.compile(r"(19|20)\d\d\.(0[1-9]|1[0-2])")
 _PROSE_WORDS = 3
 _SAMPLE = 500  # rows
 _OPENING = 2000  # characters
@@ -127,18 +128,24 @@ def typed(column: pd.Series) -> pd.Series:
 def are_codes(numbers: Iterable[str], column: object) -> bool:
     """Whether a last zero means something.
 
-    If it fills all to one length, as in weights and prices, only the column's name can tell.
+    If it fills all to one length, as in weights and prices, only the column's name can tell, or
+    that all are months.
 
     >>> are_codes(["3.1", "3.10"], "x"), are_codes(["1.0", "1.25"], "x")
     (True, False)
     >>> are_codes(["3.10", "3.25"], "CAP code"), are_codes(["3.10", "3.25"], "topic_share")
     (True, False)
+    >>> are_codes(["2021.09", "2021.10"], "x"), are_codes(["2021.10", "2021.50"], "x")
+    (True, False)
     """
+    numbers = set(numbers)
     decimals = {number.partition(".")[2] for number in numbers}
     decimals = set(filter(str.isdigit, decimals))
     has_zero = any(len(digits) > 1 and digits.endswith("0") for digits in decimals)
     is_filled = len(set(map(len, decimals))) == 1
-    return has_zero and (not is_filled or bool(_NAME_OF_CODES.search(column_key(column))))
+    are_months = all(map(_YEAR_AND_MONTH.fullmatch, numbers))
+    is_named = bool(_NAME_OF_CODES.search(column_key(column)))
+    return has_zero and (not is_filled or are_months or is_named)
 
 
 def text_candidates(table: pd.DataFrame) -> list[Any]:
