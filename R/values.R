@@ -124,8 +124,19 @@ column_from_python <- function(column) {
 }
 
 with_class <- function(x, class) {
-  class(x) <- c(class, class(x))
+  class(x) <- c(class, "docsieve_result", class(x))
   x
+}
+
+# Part of a result rests on what the whole does. subset() would drop the attributes that say so.
+#' @export
+`[.docsieve_result` <- function(x, ...) {
+  part <- NextMethod()
+  if (is.data.frame(part)) {
+    lost <- setdiff(names(attributes(x)), names(attributes(part)))
+    attributes(part)[lost] <- attributes(x)[lost]
+  }
+  part
 }
 
 # Text without control characters, with which it could steer the terminal.

@@ -112,6 +112,16 @@ test_that("a plan comes from a guess or from the project", {
   expect_input_error(sieve_plan(n_documents = 5000, difference = 0.02), "`share` needs a value")
 })
 
+test_that("some of a result's rows still say whose judgement is the standard", {
+  shares <- suppressMessages(sieve_prevalence(project, "outlet"))
+  part <- subset(shares, group == "coast")
+  path <- withr::local_tempfile(fileext = ".tex")
+  sieve_write_result(part, path)
+  expect_match(paste(readLines(path), collapse = " "), "the only coder, ab")
+  expect_identical(nrow(part), 1L)
+  expect_identical(shares[, "estimate"], shares$estimate)
+})
+
 test_that("results go to LaTeX, Stata and the report with what they rest on", {
   path <- function(ending) file.path(folder, paste0("result.", ending))
   folder <- withr::local_tempdir()
