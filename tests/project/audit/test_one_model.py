@@ -296,6 +296,8 @@ def test_a_plan_stands_beside_the_textbook_size_for_random_coding():
     assert ours["labels"] + ours["audit"] + ours["checks"] == ours["readings"] < at_random
     assert ours["hours"] == pytest.approx(ours["readings"] / 180)
     assert "random_will_do" in said(lambda: ds.plan(2000, share=0.3, difference=0.2))
+    with pytest.raises(InputError, match=r"0\.08 at most"):
+        ds.plan(2000, share=0.04, difference=0.2)
 
 
 def test_a_projects_plan_asks_for_no_more_where_its_audit_will_do(project):

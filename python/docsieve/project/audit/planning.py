@@ -200,6 +200,9 @@ def plan(
     if not isinstance(n_documents, Real) or not n_documents >= 2 * _USUAL_LABELS:
         cause = f"must be {2 * _USUAL_LABELS} or more; got {n_documents!r}."
         raise InputError(cause, "Read a smaller corpus whole.", argument="n_documents")
+    if difference > (largest := share / min(first_group, 1 - first_group)):
+        cause = f"can be {largest:.3g} at most where {share:g} of all documents are relevant."
+        raise InputError(cause, "Two percentage points are 0.02.", argument="difference")
     n = min(int(n_documents), _MOST_SIMULATED)
     truth = planning.typical_learner(share, n)
     labelled = np.argsort(np.argsort(np.abs(truth - 0.5))) < _USUAL_LABELS
