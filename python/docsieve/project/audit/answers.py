@@ -188,9 +188,10 @@ def answers_table(
         )
         for answer, *each in zip(wanted, *figures, strict=True)
     ]
+    tables = [own[groups.has_documents] for own in tables]
     table = pd.concat(tables).sort_index(kind="stable").reset_index(drop=True)
     table["answer"] = pd.Categorical(table["answer"], wanted, answered.question.ordered)
-    unanswered = tables[0]["group"][n_answered == 0].tolist()
+    unanswered = tables[0]["group"][tables[0]["n_answered"] == 0].tolist()
     table.attrs["notes"] = answered.notes(unanswered) + answered.on_mean(wanted[0])
     return table
 
@@ -252,6 +253,6 @@ def plausible_values(
 
     table = stacked_draws(map(of_documents if documents else of_groups, range(int(n_values))))
     names = groups.beside(pd.DataFrame(index=groups.names.index))["group"]
-    unanswered = names[answered.n_answered(codes, n_groups) == 0].tolist()
+    unanswered = names[(answered.n_answered(codes, n_groups) == 0) & groups.has_documents].tolist()
     table.attrs["notes"] = answered.notes(unanswered, "Only guesses")
     return table

@@ -627,7 +627,8 @@ class Audit:
         pandas.DataFrame
             A row per ``group`` and ``answer``: the ``estimate``, ``se``, ``low`` and ``high``, and
             the group's number of relevant documents with an answer, ``n_answered``. A group with
-            none has no estimate. "cannot tell" has a row if anyone said it.
+            none has no estimate, and a period without documents no row. "cannot tell" has a row
+            if anyone said it.
 
         Examples
         --------

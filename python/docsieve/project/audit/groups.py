@@ -70,6 +70,11 @@ class Breakdown(NamedTuple):
         return cls(each, pd.DataFrame(names), codes.ravel())
 
     @property
+    def has_documents(self) -> np.ndarray:
+        """For each group; a period may be a gap."""
+        return np.bincount(self.codes, minlength=len(self.names)) > 0
+
+    @property
     def notes(self) -> list[Message | None]:
         return [own.note for own in self.columns.values()]
 
