@@ -69,7 +69,33 @@ def misses(project, truth, name="keywords-alone"):
     return found
 
 
+def test_an_audits_answer_does_not_settle_a_training_dispute(trained, truth):
+    disputed = truth[100:105]
+    trained.add_labels(disputed, "ab")
+    trained.add_labels(~disputed, "cd")
+    drawn = trained.draw_audit(800)
+    answer(trained, drawn[drawn["doc_id"].isin(disputed.index)], truth)
+    assert "outdated" not in {note.kind for note in trained.estimate().attrs["notes"]}
+    trained.retrieve()
+    assert trained.retrievals().set_index("name")["n_labels"]["learner"] == 100
+
+
+def test_a_contrast_of_later_documents_asks_for_the_extension(project, news):
+    later = news.head(20).assign(doc_id=list("abcdefghijklmnopqrst"), outlet="Late", year=2031)
+    project.add_documents(corpus_of(later))
+    for sides in ({"by": "outlet", "first": "Late"}, {"by": "year", "at": 2031}):
+        with pytest.raises(InputError, match="added after the audit"):
+            project.audit().contrast(**sides)
+    with pytest.raises(InputError, match="does not have"):
+        project.audit().contrast("outlet", "Never")
+
+
 # Whose judgement counts
+
+
+def test_a_number_in_place_of_a_name_is_called_a_coders(project):
+    project.draw_audit(0, adjudicator="2")
+    assert project.audit().standard()["in_words"] == "the judgement of the adjudicator (coder 2)"
 
 
 def test_one_coder_is_said_to_be_unchecked_until_a_second_person_reads(project, truth):

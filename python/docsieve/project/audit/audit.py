@@ -538,7 +538,19 @@ class Audit:
         return Breakdown.of(columns, len(ids), period, order)
 
     def _sides(self, by: str, *arguments: Any) -> Sides:
-        return sides_of(column_of(self._subjects().first.documents, self._ids(), by), *arguments)
+        documents = self._subjects().first.documents
+        values = column_of(documents, self._ids(), by)
+        try:
+            return sides_of(values, *arguments)
+        except InputError as error:
+            # This raises the same, unless the later documents are what the contrast lacks.
+            sides_of(column_of(documents, documents.ids[documents.has_text], by), *arguments)
+            raise InputError(
+                "This contrast needs documents that were added after the audit, and are outside "
+                "its estimates.",
+                "Extend it to them with {draw_audit()}, and finish that.",
+                kind="documents_added",
+            ) from error
 
     def _weights(self, column: str | None) -> np.ndarray | None:
         documents = self._subjects().first.documents

@@ -51,14 +51,19 @@ class Standard(NamedTuple):
     def in_words(self) -> str:
         """Whose judgement it is, to follow "the standard is"."""
         if self.adjudicator:
-            return f"the judgement of the adjudicator, {self.adjudicator}"
+            return f"the judgement of the adjudicator{_named(self.adjudicator)}"
         if len(self.coders) > LARGEST_PANEL:
             return f"the majority of up to {LARGEST_PANEL} of the {len(self.coders)} coders"
         if len(self.coders) >= SMALLEST_MAJORITY:
             return f"the majority of {counted(len(self.coders), 'coder')}"
         if len(self.coders) > 1:
             return "the answer that two coders agree on, with a third reading where they differ"
-        return ", ".join(["the considered answer of the only coder", *filter(None, self.coders)])
+        return f"the considered answer of the only coder{_named(''.join(self.coders))}"
+
+
+def _named(coder: str) -> str:
+    """To follow a role. An archive without texts has numbers for names."""
+    return f" (coder {coder})" if coder.isdigit() else coder and f", {coder}"
 
 
 class Readings:

@@ -15,7 +15,7 @@ from docsieve.methods.query import Query, searches, wanted_terms
 from docsieve.methods.query.stored import project_query
 from docsieve.project.state.codebook import Codebook
 from docsieve.project.state.documents import Documents
-from docsieve.project.state.labels import for_training, tally
+from docsieve.project.state.labels import first_readings, for_training, tally
 from docsieve.project.state.questions import Question
 from docsieve.project.state.settings import Settings
 from docsieve.store.audits import AuditStore
@@ -105,7 +105,11 @@ class Subject:
     def firm_labels(self, *, with_audit: bool) -> pd.Series:
         """True or False by id, in the order labelled, without the unsure and the disputed."""
         standing = self.standing()
-        labels = tally(standing if with_audit else for_training(standing))["label"].dropna()
+        if not with_audit:
+            # An audit's answer replaces its coder's earlier one, which would end a dispute.
+            answered = first_readings(standing).dropna(subset="audit")["doc_id"]
+            standing = for_training(standing[~standing["doc_id"].isin(answered)])
+        labels = tally(standing)["label"].dropna()
         return labels[self.documents.ids.get_indexer(labels.index) >= 0].astype(bool)
 
     def known(self, *, with_audit: bool) -> np.ndarray:
