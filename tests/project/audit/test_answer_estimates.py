@@ -64,6 +64,23 @@ def test_a_group_with_nothing_to_go_on_says_so(finished, by_party):
         audit.regression("stance ~ I(party == 'green')")
 
 
+def test_a_misspelt_answer_in_a_formula_is_refused(finished):
+    with pytest.raises(InputError, match="It has: 'hostile', 'neutral', 'favourable'"):
+        finished.audit().regression("I(stance == 'Hostile') ~ party")
+
+
+def test_a_period_without_documents_is_a_gap_and_wants_no_answers(project):
+    years = pd.DataFrame({"doc_id": TRUTH.index, "held": np.resize([2001, 2005], len(TRUTH))})
+    project.set_metadata(years)
+    audit = project.audit()
+    answers = audit.answers("stance", "held", "year")
+    values = audit.plausible_values(2, "held", "year", question="stance")
+    assert "nothing_to_go_on" not in kinds(answers) | kinds(values)
+    assert answers["group"].nunique() == 2
+    assert not ds.figures.answers_by_group(answers).layout.annotations
+    assert "too few" not in ds.sentence(answers)
+
+
 def test_every_finding_tells_the_same_story(finished, by_party):
     audit = finished.audit()
     left, right = (figure(by_party, party, "hostile") for party in ("left", "right"))

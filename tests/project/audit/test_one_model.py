@@ -203,6 +203,29 @@ def test_a_corpus_that_is_read_whole_gives_statsmodels_fit(whole, news, formula,
     assert ours["se"].tolist() == pytest.approx(theirs.bse.tolist(), rel=0.08)
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("I(1 + speech^2)", "np.square(speech)"),
+        ("I(party in ['Lab', 'Lib'])", "party.isin(['Lab', 'Lib'])"),
+        ("I(party %in% c('Lab', 'Lib'))", "party.isin(['Lab', 'Lib'])"),
+        ("I(party not in ('Con', 'Tiny'))", "party.isin(['Lab', 'Lib'])"),
+        ("I(party == 'Lab' | party == 'Lib')", "party.isin(['Lab', 'Lib'])"),
+        ("I(speech > 50 & post)", "np.logical_and(speech > 50, post)"),
+        ("as.factor(year)", "C(year)"),
+    ],
+)
+def test_rs_operators_mean_what_they_do_in_r(whole, written, meant):
+    ours, theirs = (whole.regression(f"relevant ~ {term}", "linear") for term in (written, meant))
+    assert ours["estimate"][1:].tolist() == pytest.approx(theirs["estimate"][1:].tolist())
+
+
+def test_a_table_for_a_paper_says_that_its_errors_are_clustered(whole, tmp_path):
+    fit = whole.regression("relevant ~ post", cluster="speech")
+    assert 'clustered by "speech" (100 clusters)' in ds.sentence(fit)
+    assert "(100 clusters)" in ds.write_result(fit, tmp_path / "fit.tex").read_text()
+
+
 def test_coefficients_from_a_sample_are_not_flattened(audit, news):
     for formula, fit in [("relevant ~ post", smf.logit), ("likes ~ relevant + post", smf.ols)]:
         true = fit(formula, news.astype({"post": int})).fit(disp=0)
@@ -258,6 +281,8 @@ def test_plausible_values_of_documents_add_up_to_their_groups(audit, news):
         (lambda audit: audit.regression("relevant ~ post + draw"), "follow from the others"),
         (lambda audit: audit.regression("likes ~ relevant", "logit"), "0 or 1"),
         (lambda audit: audit.regression("party ~ relevant"), "one column"),
+        (lambda audit: audit.regression("relevant ~ I(party in ['Lab', 'lib'])"), "for 'lib'"),
+        (lambda audit: audit.regression("I(relevant == 2) ~ party"), "0 for every document"),
         (lambda audit: audit.plausible_values(0), "whole number"),
     ],
 )

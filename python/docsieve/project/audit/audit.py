@@ -742,6 +742,7 @@ class Audit:
         formula : str
             Such as ``"relevant ~ year * post + party"`` or ``"likes ~ relevant + C(outlet)"``, of
             ``relevant`` and the metadata. Text columns are factors, and dates count in years.
+            In ``I()``, the signs ``^``, ``&``, ``|`` and ``%in%`` mean what they do in R.
             With a question in place of ``relevant``, as in ``"I(stance == 'hostile') ~ party"``,
             it is a regression on the relevant documents, less those of which coders cannot tell.
         model : {"logit", "linear"}, optional

@@ -1,13 +1,14 @@
 """A regression's formula as text. It may come from a stranger's archive, so it can compute only."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError
+from docsieve.project.audit.r_dialect import in_python
 
 _BUILT_IN = {"abs", "round"}
 _OF_NUMPY = {"where", "isin", "clip", "round", "digitize", "mean", "median", "std", "pi"}
@@ -28,12 +29,14 @@ class Formula(NamedTuple):
     alone : the predictors that it takes as they are, or as factors.
     outcome : its left side.
     matrices : from a table of the variables, the outcome and the design matrix, with its index.
+    compared : each variable that it tests for a value, with that value.
     """
 
     variables: Sequence[str]
     alone: Sequence[str]
     outcome: str
     matrices: Callable[[pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
+    compared: Sequence[tuple[str, object]]
 
     @classmethod
     def parse(cls, text: str) -> "Formula":
@@ -47,7 +50,7 @@ class Formula(NamedTuple):
                 raise _refusal(error) from error
 
         try:
-            parsed = formulaic.Formula(str(text))
+            parsed = formulaic.Formula(in_python(str(text)))
         except (formulaic.errors.FormulaicError, SyntaxError) as error:
             raise _refusal(error) from error
         if not hasattr(parsed, "lhs"):
@@ -56,13 +59,28 @@ class Formula(NamedTuple):
         if not all(isinstance(side, formulaic.formula.SimpleFormula) for side in sides):
             raise _refusal("it has more than two parts.")
         factors = [factor for side in sides for term in side for factor in term.factors]
-        for factor in factors:
-            if factor.eval_method.value == "python":
-                _check_code(factor.expr)
+        codes = [factor.expr for factor in factors if factor.eval_method.value == "python"]
+        for code in codes:
+            _check_code(code)
         variables = sorted({name.root for name in parsed.required_variables})
         written = {factor.expr for term in parsed.rhs for factor in term.factors}
         alone = [name for name in variables if written & {name, f"C({name})"}]
-        return cls(variables, alone, str(parsed.lhs), matrices)
+        return cls(variables, alone, str(parsed.lhs), matrices, list(_compared(codes)))
+
+
+def _compared(codes: Sequence[str]) -> Iterator[tuple[str, object]]:
+    from formulaic.utils.code import sanitize_variable_names
+
+    for code in codes:
+        names: dict[str, str] = {}
+        for node in ast.walk(ast.parse(sanitize_variable_names(code, {}, names), mode="eval")):
+            match node:
+                case ast.Compare(ast.Name(name), [ast.Eq() | ast.NotEq()], values) | ast.Call(
+                    ast.Attribute(ast.Name(name), "isin"),
+                    [ast.List(values) | ast.Tuple(values)],
+                ):
+                    given = (one.value for one in values if isinstance(one, ast.Constant))
+                    yield from ((names.get(name, name), value) for value in given)
 
 
 def _refusal(reason: object) -> InputError:

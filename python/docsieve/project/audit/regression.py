@@ -96,6 +96,8 @@ def regression_table(
         has_values = variables.notna().all(axis=1).to_numpy()
     sample.require_answers()
     answered = None if question is None else Answered(sample, question)
+    if isinstance(formula, Formula):
+        _check_compared(formula, variables, answered.question if answered else None)
     clusters = np.zeros(len(ids), int)
     if cluster is not None:
         clusters = categories(column_of(documents, ids, cluster, "cluster")).codes.astype(int)
@@ -145,6 +147,9 @@ def regression_table(
     by_cluster = None if cluster is None else pd.factorize(clusters[complete][first])[0]
     if by_cluster is not None and by_cluster.max() < 1:
         raise InputError("needs two clusters or more.", argument="cluster")
+    if by_cluster is not None:
+        cause = f'Standard errors are clustered by "{cluster}" ({by_cluster.max() + 1:,} clusters).'
+        notes.append(Message(cause, kind="clustered", caveat=cause))
     cases = Cases(x[:, first], y[:, first], weight[complete][first], by_cluster)
     fit, n = regress(cases, counts, model), round(counts[:, :, 0].sum())
     table = pd.DataFrame({"term": names, **fit.summary()})
@@ -196,7 +201,7 @@ def _matrices(
     if variables.index.empty:
         raise InputError("No document has a value for every variable of the formula.")
     for name, values in variables.items():
-        is_factor = isinstance(values.dtype, pd.CategoricalDtype)
+        is_factor = _is_factor(values)
         plain = values.cat.remove_unused_categories() if is_factor else np.array(values.tolist())
         variables = variables.assign(**{str(name): plain})
     unknown = question.name if question else RELEVANT
@@ -215,9 +220,33 @@ def _matrices(
     return list(map(str, design.columns)), x, y.argmax(axis=2) + 1.0
 
 
+def _check_compared(formula: Formula, variables: pd.DataFrame, question: Question | None) -> None:
+    """A misspelt value would match no document, and the fit would be of another model."""
+    levels = {name: list(own.cat.categories) for name, own in variables.items() if _is_factor(own)}
+    levels |= {question.name: list(question.answers)} if question else {}
+    for name, value in formula.compared:
+        if name in levels and value not in levels[name]:
+            raise InputError(
+                f'looks for {value!r}, which "{name}" does not have. It has: '
+                f"{listing(map(repr, levels[name]), 30)}.",
+                kind="unknown_group",
+                argument="formula",
+            )
+
+
+def _is_factor(values: pd.Series) -> bool:
+    return isinstance(values.dtype, pd.CategoricalDtype)
+
+
 def _check_matrices(names: list[str], x: np.ndarray, y: np.ndarray) -> None:
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         raise InputError("The formula gives a value that is not finite, such as the log of 0.")
+    if np.ptp(y) == 0:
+        raise InputError(
+            f"The outcome is {y.flat[0]:g} for every document, so there is nothing to explain.",
+            "Check the spelling of any value on the left of the formula.",
+            kind="constant_outcome",
+        )
     if aliased := _aliased(names, np.concatenate(x)):
         raise InputError(
             f"These terms follow from the others, and cannot be estimated: {listing(aliased)}.",
