@@ -1698,7 +1698,8 @@ class Project:
 
         Examples
         --------
-        >>> project.archive("floods.zip", by="outlet", texts=False)  # doctest: +SKIP
+        >>> project.archive("floods.zip").name
+        'floods.zip'
         """
         asked = Asked.of(
             by, retrieval, period, date_order, contrast, weights, interval, regression, audit
