@@ -52,3 +52,11 @@ def test_every_public_parameter_and_result_is_explained():
     found = {one.path: gaps(one) for one in shown() if not overrides(one)}
     assert {"docsieve.Project.draw_audit", "docsieve.datasets.load"} <= set(found)
     assert {path: lacking for path, lacking in found.items() if lacking} == {}
+
+
+def test_each_parameter_is_shown_with_its_own_default():
+    for one in shown():
+        for section in one.docstring.parse("numpy") if one.docstring else []:
+            for entry in section.value if section.kind.value == "parameters" else []:
+                if entry.name in one.parameters:
+                    assert entry.default == one.parameters[entry.name].default, one.path
