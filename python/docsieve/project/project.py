@@ -1227,6 +1227,8 @@ class Project:
     ) -> dict[str, Any]:
         """Go on with a reader's last request, of which the project keeps all but the server.
 
+        It keeps the codebook that it began with, unless the meaning has changed, which ends it.
+
         Parameters
         ----------
         reader
@@ -1245,8 +1247,11 @@ class Project:
         --------
         >>> project.resume_reader("llama3.2", "http://localhost:11434/v1")  # doctest: +SKIP
         """
-        model, n = asking.request_of(self._subjects().only(), reader, url, key_variable)
-        return self.ask(model, n, name=reader, preview=preview, retry=retry)
+        subject = self._subjects().only()
+        model, n, codebook = asking.request_of(subject, reader, url, key_variable)
+        return asking.ask(
+            subject, model, n, reader, preview=preview, retry=retry, codebook=codebook
+        )
 
     def add_predictions(self, predictions: Any, name: str | None = None) -> int:
         """Store a machine's answers under a name. They are never labels.

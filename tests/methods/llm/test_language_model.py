@@ -289,9 +289,42 @@ def test_a_stopped_reader_goes_on_from_its_kept_request(project, server, monkeyp
         "messages": last["messages"][:-1]
     }
     assert project.readers()[["reader", "n_left", "n_calls"]].to_numpy().tolist() == [["m", 0, 12]]
-    project.revise(instructions="Storms do not count.")
-    with pytest.raises(InputError, match="codebook has changed"):
+    project.revise(instructions="Storms do not count.", new_meaning=True)
+    with pytest.raises(InputError, match="meaning has changed"):
         project.resume_reader("m", server.url)
+
+
+def test_a_reworded_codebook_makes_nobody_pay_again_unawares(project, server):
+    model, watcher = ds.LanguageModel("m", server.url, concurrency=1), Watcher()
+
+    def fault(text, body):
+        watcher.stopping = len(server.texts) == 5
+        return error(400, code="invalid_prompt") if len(server.texts) == 2 else None
+
+    server.fault = fault
+    with watched(watcher), pytest.raises(DocsieveError, match="Stopped"):
+        project.ask(model, 12)
+    assert watcher.notes[-1].fields == {"failure": "refused", "n_documents": 1}
+    project.revise(instructions="Mind the typos.", new_meaning=False)
+    project.add_question("damage", ["slight", "severe"])
+    with watched(later := Watcher()):
+        assert project.ask(model, 12, preview=True)["reader"] == "m-2"
+    assert "pays anew for what m has read" in later.notes[-1]
+
+    assert project.resume_reader("m", server.url)["n_answered"] == 7
+    assert len(set(server.texts)) == len(server.texts) == 12
+    assert len({body["messages"][0]["content"] for _, body in server.requests}) == 1
+    assert project.readers()[["reader", "codebook", "n_left"]].to_numpy().tolist() == [["m", 1, 0]]
+
+
+def test_a_change_of_meaning_leaves_a_reader_nothing_to_resume(project, server):
+    watcher = Watcher()
+    server.fault = lambda text, body: setattr(watcher, "stopping", True)
+    with watched(watcher), pytest.raises(DocsieveError, match="Stopped"):
+        project.ask(ds.LanguageModel("m", server.url), 12)
+    assert project.readers()["n_left"].tolist() == [11]
+    project.revise(description="Storms.", new_meaning=True)
+    assert project.readers()["n_left"].tolist() == [0]
 
 
 def test_an_option_that_is_a_secret_is_not_kept(project, server):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from docsieve.errors import InputError, ServerError, counted
+from docsieve.errors import InputError, ServerError, counted, listing
 from docsieve.messages import Message
 from docsieve.methods.hybrid.reader_hints import worth_asking
 from docsieve.methods.llm.language_model import STOPPED, LanguageModel, failure_notes, usage_note
@@ -27,6 +27,7 @@ from docsieve.project.retrieval.readers import (
     paid_failures,
     reserved_names,
 )
+from docsieve.project.state.codebook import Version
 from docsieve.project.state.subject import Subject
 from docsieve.store.predictions import Prediction
 from docsieve.store.redaction import without_secrets
@@ -43,29 +44,35 @@ def ask(
     *,
     preview: bool,
     retry: bool,
+    codebook: Version | None = None,
 ) -> dict[str, Any]:
-    """Say what the work will take, then do it unless this is a ``preview``."""
+    """Say what the work will take, then do it unless this is a ``preview``.
+
+    The ``codebook`` is the latest, unless a reader goes on under the one that it began with.
+    """
     if not isinstance(model, LanguageModel):
         cause = f"must be a language model with its server; got a {type(model).__name__}."
         raise InputError(cause, argument="model")
     wanted = _number(n, len(subject.documents.ids))
     subject.documents.texts.require()
-    if not subject.codebook.as_text():
+    codebook = codebook or subject.codebook.latest
+    if not codebook.as_text():
         say(_no_codebook(subject))
-    name = _name(subject, model, name, _digest(subject, model))
+    digest = _digest(subject, model, codebook)
+    name = _name(subject, model, name, digest)
     if preview:
-        reader = _Reader(subject, model, name, wanted, retry)
+        reader = _Reader(subject, model, name, wanted, retry, codebook)
         return reader.plan() | {"prompt": reader.prompt.as_text()}
     model.check()
     with runs.running(subject, name) as check:
-        _name(subject, model, name, _digest(subject, model))  # it may have been taken meanwhile
-        return _Reader(subject, model, name, wanted, retry).run(check)
+        _name(subject, model, name, digest)  # it may have been taken meanwhile
+        return _Reader(subject, model, name, wanted, retry, codebook).run(check)
 
 
 def request_of(
     subject: Subject, reader: str, url: str, key_variable: str | None
-) -> tuple[LanguageModel, int]:
-    """The model that a reader was last asked with, at this server, and the number wanted."""
+) -> tuple[LanguageModel, int, Version]:
+    """A reader's last request: its model at this server, the number wanted, and its codebook."""
     about = facts_of(subject, reader)
     subject.documents.texts.require()
     if "request" not in about:
@@ -75,14 +82,22 @@ def request_of(
             kind="no_request",
         )
     model = LanguageModel(url=url, key_variable=key_variable, **json.loads(about["request"]))
-    if _digest(subject, model) != about["digest"]:
+    versions = subject.codebook.versions
+    same = [one for one in versions if _digest(subject, model, one) == about["digest"]]
+    if not same:
         raise InputError(
-            f"{reader} cannot go on: the codebook has changed since it was asked, or its options "
-            "held a secret, which the project does not keep.",
-            "Use {ask()}. Under another codebook, that makes a new reader.",
+            f"{reader} cannot go on: its options held a secret, which the project does not keep, "
+            "or it went by keywords that have changed.",
+            "Give the model and its options to {ask()} again.",
             kind="other_request",
         )
-    return model, about["n_wanted"]
+    if same[-1].version < subject.codebook.meaning_since:
+        raise InputError(
+            f"{reader} cannot go on: the codebook's meaning has changed since it was asked.",
+            "Ask the model anew with {ask()}, which makes a new reader.",
+            kind="other_request",
+        )
+    return model, about["n_wanted"], same[-1]
 
 
 def _number(n: Any, n_documents: int) -> int:
@@ -93,17 +108,16 @@ def _number(n: Any, n_documents: int) -> int:
     return min(int(n), n_documents)
 
 
-def _instructions(subject: Subject, model: LanguageModel) -> str:
-    codebook = subject.codebook
+def _instructions(subject: Subject, model: LanguageModel, codebook: Version) -> str:
     definition = codebook.as_text() or about_keywords(subject.settings.keywords or "")
-    questions = "".join(f"\n- {one.as_text()}" for one in codebook.questions.values())
+    questions = "".join(f"\n- {one.as_text()}" for one in codebook.questions)
     heading = "\n\nQuestions about a relevant document:" if questions else ""
     return model.instructions(definition) + heading + questions
 
 
-def _digest(subject: Subject, model: LanguageModel) -> str:
+def _digest(subject: Subject, model: LanguageModel, codebook: Version) -> str:
     """Of all that makes one reader differ from another."""
-    request = [model.model, _instructions(subject, model), model.examples, model.options]
+    request = [model.model, _instructions(subject, model, codebook), model.examples, model.options]
     return hashlib.sha256(json.dumps(request).encode()).hexdigest()
 
 
@@ -111,10 +125,16 @@ class _Reader:
     """A model with one prompt, and the work that is left if it is to have read so many."""
 
     def __init__(
-        self, subject: Subject, model: LanguageModel, name: str, wanted: int, retry: bool
+        self,
+        subject: Subject,
+        model: LanguageModel,
+        name: str,
+        wanted: int,
+        retry: bool,
+        codebook: Version,
     ) -> None:
         self._subject, self._model, self.name, self._wanted = subject, model, name, wanted
-        self._codebook, self._stored = subject.codebook, subject.predictions.readers().get(name, {})
+        self._codebook, self._stored = codebook, subject.predictions.readers().get(name, {})
         self._begun = self._stored.get("begun", {})  # by id, the characters read and their score
         self._reopened = self._cut_off_at_a_lower_cap()
         # The examples stay as first chosen, or every new label would make another prompt.
@@ -122,10 +142,10 @@ class _Reader:
         self._examples = dict(labels)
         shown = subject.documents.show(list(self._examples))["text"]
         self.prompt = Prompt(
-            _instructions(subject, model),
+            _instructions(subject, model, codebook),
             list(zip(shown, self._examples.values(), strict=True)),
             model.context,
-            {name: question.choices for name, question in self._codebook.questions.items()},
+            {question.name: question.choices for question in codebook.questions},
         )
         answers = subject.predictions.table()
         self._answers = answers[answers["reader"] == name]
@@ -149,6 +169,10 @@ class _Reader:
             "n_tokens": sum(map(self.prompt.n_tokens, parts)),
         }
         say(self._forecast(plan))
+        readers = self._subject.predictions.readers()
+        earlier = [name for name in readers if readers[name].get("model") == self._model.model]
+        if earlier and not self._stored:
+            say(_pays_anew(self.name, earlier))
         return plan
 
     def _forecast(self, plan: dict[str, Any]) -> Message:
@@ -169,28 +193,28 @@ class _Reader:
 
     def run(self, check: Callable[[], None]) -> dict[str, Any]:
         """Do the work, and say what it took, however it ends."""
-        plan, failures, used = self.plan(), Counter[str](), list[Usage]()
+        plan, kept, failed = self.plan(), list[Answer](), dict[str, str]()
         self._store_request()
         for text in self._due.keys() & self._answered.keys():
             self._keep(text, self._answered[text])
 
         def keep(row: int, answer: Answer) -> None:
-            used.append(answer.usage)
+            kept.append(answer)
+            failed.update(dict.fromkeys(self._due[self._texts[row]], answer.failure))
             self._keep(self._texts[row], answer)
 
         try:
-            answers = self._model.read(self.prompt, self._unread, keep, check)
+            self._model.read(self.prompt, self._unread, keep, check)
         except ServerError:
             if not self._stored:  # a wrong address leaves no reader behind
                 self._subject.predictions.discard_if_unused(self.name)
             raise
         finally:
-            if (usage := reduce(Usage.plus, used, Usage())).n_calls:
+            if (usage := reduce(Usage.plus, (one.usage for one in kept), Usage())).n_calls:
                 say(usage_note(usage))
-        for text, answer in zip(self._texts, answers, strict=True):
-            failures.update([answer.failure] * len(self._due[text]) if answer.failure else [])
-        for note in failure_notes(failures, answers):
-            say(note)
+            failures = Counter(kind for kind in failed.values() if kind not in ("", STOPPED))
+            for note in failure_notes(failures, kept):
+                say(note)
         if self._due or self.name not in self._subject.retrievals.names():
             freeze_if_complete(self._subject, self.name)
         done = {"n_answered": plan["n_documents"] - failures.total(), "n_failed": failures.total()}
@@ -200,7 +224,7 @@ class _Reader:
         """All that it takes to go on, less the address and the key."""
         about = {
             "model": self._model.model,
-            "digest": _digest(self._subject, self._model),
+            "digest": _digest(self._subject, self._model, self._codebook),
             "prompt": self.prompt.as_text(),
             "example_labels": list(self._examples.items()),
             "request": json.dumps(_less_server(self._model)),
@@ -238,9 +262,9 @@ class _Reader:
         """What it has said already."""
         follow_up = defaultdict[str, dict[str, str]](dict)
         for question in self._codebook.questions:
-            said = self._subject.predictions.answers(question)
+            said = self._subject.predictions.answers(question.name)
             for _, doc_id, answer in said[said["reader"] == self.name].itertuples(index=False):
-                follow_up[doc_id][question] = answer
+                follow_up[doc_id][question.name] = answer
         ids, relevant, scores = (self._answers[c].tolist() for c in ("doc_id", "relevant", "score"))
         answers = map(Answer, relevant, scores, map(follow_up.__getitem__, ids))
         return dict(zip(self._subject.documents.show(ids)["text"], answers, strict=True))
@@ -271,6 +295,14 @@ class _Reader:
 def _less_server(model: LanguageModel) -> dict[str, Any]:
     settings = json.loads(json.dumps(asdict(model)), object_hook=without_secrets)
     return {name: value for name, value in settings.items() if name not in ("url", "key_variable")}
+
+
+def _pays_anew(name: str, earlier: list[str]) -> Message:
+    return Message(
+        f"{name} is a new reader, and pays anew for what {listing(earlier)} has read. Another "
+        "prompt, codebook, number of examples or name makes another reader.",
+        kind="new_reader",
+    )
 
 
 def _no_codebook(subject: Subject) -> Message:

@@ -186,6 +186,8 @@ def listed(subject: Subject) -> pd.DataFrame:
     answers, compared, rows = subject.predictions.table(), _beside_labels(subject), []
     for name, about in subject.predictions.readers().items():
         own, labelled = answers[answers["reader"] == name], compared[compared["reader"] == name]
+        n_left = max(about.get("n_wanted", 0) - len(own) - len(paid_failures(about)), 0)
+        is_ended = (own["codebook"] < subject.codebook.meaning_since).any()
         rows.append(
             {
                 "reader": name,
@@ -196,7 +198,7 @@ def listed(subject: Subject) -> pd.DataFrame:
                 "n_failed": len(about.get("failures", {})),
                 "n_labelled": len(labelled),
                 "n_disagreed": (labelled["relevant"] != labelled["label"]).sum(),
-                "n_left": max(about.get("n_wanted", 0) - len(own) - len(paid_failures(about)), 0),
+                "n_left": 0 if is_ended else n_left,
                 **{name: about.get(name) for name in ("n_calls", "input_tokens", "output_tokens")},
                 "prompt": about.get("prompt"),
             }
