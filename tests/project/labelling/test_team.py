@@ -154,6 +154,33 @@ def test_an_open_packet_goes_out_again_and_outlives_a_draw(start, gold, right, t
     assert project.add_labels(saved(training, right)) == 40
 
 
+def test_whoever_returns_a_packet_that_went_out_twice_owes_nothing(start, gold, right, tmp_path):
+    project = start()
+    project.set_gold(gold)
+    first = project.hand_out(tmp_path / "first", "ana", 40)["file"][0]
+    assert project.coders()["n_owed"].tolist() == [40]  # spot checks aside, as it was handed out
+    assert project.hand_out(tmp_path / "first", "ana")["file"][0].endswith("training-1-copy-2.html")
+    project.draw_audit(200)  # which takes some of them
+    second = project.hand_out(tmp_path / "second", "ana")["file"][0]
+    assert (content(second)["number"], second.endswith("ana-training-2.html")) == (2, True)
+    assert project.coders()["owed"].tolist() == ["training packet 2"]
+    project.add_labels(saved(first, right))
+    assert project.coders()["n_owed"].tolist() == [0]
+    assert "packets" not in project.next_step()
+
+
+def test_an_adjudicator_in_the_team_gets_the_check_and_no_first_reading(start, right, tmp_path):
+    project = start()
+    project.draw_audit(30, adjudicator="zo")
+    first = play_round(project, tmp_path, {"ana": right, "zo": right})
+    assert first[["coder", "n_documents"]].to_numpy().tolist() == [["ana", 30]]
+    with watched(watcher := Watcher()):
+        assert project.hand_out(tmp_path, ["ana", "ben"]).empty
+    assert sum("Add that name to coders=" in note for note in watcher.notes) == 1
+    check = play_round(project, tmp_path, {"ana": right, "zo": right})
+    assert check[["coder", "task"]].to_numpy().tolist() == [["zo", "check"]]
+
+
 def test_the_wrong_file_is_refused(start, right, tmp_path):
     project, other = start(), start("other")
     packet = project.write_sheet(project.draw_audit(40), tmp_path / "ana.html", coder="ana")

@@ -7,10 +7,12 @@ neither an id nor a key tells a spot check or a rereading from the rest.
 import base64
 import hashlib
 import json
+import re
 import secrets
 from importlib.resources import files
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
@@ -29,14 +31,35 @@ DESK_FILES = files(__package__) / "desk_files"
 _ITEM = ["place", "doc_id", "key", "is_gold"]
 
 
+class _Packet(NamedTuple):
+    about: dict[str, Any]  # its token, coder, task and number
+    items: pd.DataFrame
+    is_new: bool
+
+
 def write_packet(subjects: Subjects, batch: pd.DataFrame, path: str | Path, coder: str) -> Path:
     """Write a packet, and note what it holds, by which its answers are known on their return.
 
     Written again before any answer is back, it is the same packet.
     """
-    path, store = Path(path).expanduser(), PacketStore(subjects.first.log.study)
+    sheets.check_new(path := Path(path).expanduser())
+    return _write(subjects, _packet(subjects, batch, coder), path)
+
+
+def write_packet_into(subjects: Subjects, batch: pd.DataFrame, folder: Path, coder: str) -> Path:
+    """The same, under the packet's own name, as any disk takes it and no file there has it."""
+    packet = _packet(subjects, batch, coder)
+    name = re.sub(r"\W+", "-", coder).strip("-")[:60] or "coder"
+    stem = f"{name}-{packet.about['task']}-{packet.about['number']}"
+    stems = chain([stem], (f"{stem}-copy-{number}" for number in count(2)))
+    paths = (folder / f"{one}.html" for one in stems)
+    return _write(subjects, packet, next(path for path in paths if not path.exists()))
+
+
+def _packet(subjects: Subjects, batch: pd.DataFrame, coder: str) -> _Packet:
+    store = PacketStore(subjects.first.log.study)
     coder = subjects.first.log.known_as(coder or batch.attrs.get("coder", ""))
-    batch = _checked(batch, subjects, path, coder)
+    batch = _checked(batch, subjects, coder)
     layout = sheets.layout(subjects)
     asked = batch.assign(key=sheets.row_keys(batch, coder, layout["stamp"], layout["awaited"]))
     task, earlier = task_of(subjects, asked), store.items()
@@ -48,16 +71,21 @@ def write_packet(subjects: Subjects, batch: pd.DataFrame, path: str | Path, code
     else:
         token, number = secrets.token_hex(12), earlier["packet"].nunique() + 1
         items = _with_gold(asked, _spot_checks(subjects, asked, task, coder, layout["stamp"]))
-    packet = {"token": token, "coder": coder, "task": task, "number": number}
+    about = {"token": token, "coder": coder, "task": task, "number": number}
+    return _Packet(about, items, is_new=same is None)
+
+
+def _write(subjects: Subjects, packet: _Packet, path: Path) -> Path:
+    page = _page(_content(subjects, packet.items, packet.about))
     with replacing(path) as draft:
-        draft.write_text(_page(_content(subjects, items, packet)), "utf-8", newline="\n")
-        if same is None:
-            store.save(packet, items[_ITEM].to_dict("records"))
+        draft.write_text(page, "utf-8", newline="\n")
+        if packet.is_new:
+            store = PacketStore(subjects.first.log.study)
+            store.save(packet.about, packet.items[_ITEM].to_dict("records"))
     return path
 
 
-def _checked(batch: pd.DataFrame, subjects: Subjects, path: Path, coder: str) -> pd.DataFrame:
-    sheets.check_new(path)
+def _checked(batch: pd.DataFrame, subjects: Subjects, coder: str) -> pd.DataFrame:
     if not coder:
         raise InputError("needs a name, since a packet is one person's.", argument="coder")
     if not isinstance(batch, pd.DataFrame) or "doc_id" not in batch or batch.empty:

@@ -154,10 +154,11 @@ def in_words(packet: pd.Series) -> str:
 
 
 def owed(subjects: Subjects) -> pd.DataFrame:
-    """The items of packets that are still wanted from their coders."""
+    """The items of packets that are still wanted from their coders. A spot check never is."""
     study, standing = subjects.first.log.study, subjects.standing()
     items = PacketStore(study).items()
     items["rereading"] = read_keys(items)["rereading"].fillna("-1").astype(int)
+    items = items[~items["is_gold"] | (items["task"] == "practice")].copy()
     reading = ["coder", "doc_id", "task", "rereading"]
     items["action"] = items.groupby(reading)["action"].transform("max")
     items = items.drop_duplicates(["coder", "doc_id"], keep="last")

@@ -1,24 +1,22 @@
 """A round: a packet for each coder of a team, with their share of what is due."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from docsieve.corpus.corpus import as_names
-from docsieve.errors import InputError
+from docsieve.errors import InputError, counted
 from docsieve.messages import Message
 from docsieve.progress import say
 from docsieve.project.audit.audit import Audit, audit_numbers
 from docsieve.project.labelling import gold
 from docsieve.project.labelling.follow_ups import open_questions
-from docsieve.project.labelling.packets import write_packet
+from docsieve.project.labelling.packets import write_packet_into
 from docsieve.project.labelling.queue import Queue
 from docsieve.project.labelling.returns import owed
 from docsieve.project.state.subject import Subjects
 from docsieve.store.labels import QUESTIONS
-from docsieve.store.team import PacketStore
 
 _FOR_TRAINING = 50  # the learner learns nothing until a packet is back
 
@@ -46,7 +44,7 @@ def hand_out(
     rows = []
     for coder, task, batch in _batches(subjects, team, n, practice):
         if len(batch):
-            file = write_packet(subjects, batch, _new_file(subjects, folder, coder, task), coder)
+            file = write_packet_into(subjects, batch, folder, coder)
             rows.append((coder, task, len(batch), str(file)))
     table = pd.DataFrame(rows, columns=["coder", "task", "n_documents", "file"])
     for coder in (name for name in team if name not in set(table["coder"])):
@@ -54,24 +52,12 @@ def hand_out(
     return table
 
 
-def _new_file(subjects: Subjects, folder: Path, coder: str, task: str) -> Path:
-    """A name that any disk takes, and that none of the folder's files has."""
-    items = PacketStore(subjects.first.log.study).items()
-    own = items[(items["coder"] == coder) & (items["task"] == task)]
-    stem = "{}-{}".format(re.sub(r"\W+", "-", coder).strip("-")[:60] or "coder", task)
-    number = own.loc[own["action"].notna(), "packet"].nunique() + 1
-    while (folder / f"{stem}-{number}.html").exists():
-        number += 1
-    return folder / f"{stem}-{number}.html"
-
-
 def _batches(
     subjects: Subjects, team: list[str], n: int | None, practice: bool
 ) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """Whoever has a packet open gets what is left of it again, and nothing more."""
     out = owed(subjects)
-    is_hidden = out["is_gold"] & (out["task"] != "practice")
-    out = out[out["coder"].isin(team) & ~is_hidden & (out["task"] != "final")]
+    out = out[out["coder"].isin(team) & (out["task"] != "final")]
     due = open_questions(subjects)
     out = out[(out["task"] != QUESTIONS) | out["doc_id"].isin(due.index)]
     for coder, own in out.groupby("coder", sort=False):
@@ -97,12 +83,27 @@ def _batches(
                 Queue(subjects, coder).for_training(n or _FOR_TRAINING, None, True),
             )
         return
-    first = {coder: audit.batch(coder=coder) for coder in team}
+    # An adjudicator who read a document first would be checking their own answer.
+    adjudicator = Audit(lambda: subjects, audit_numbers(subjects)[-1]).standard()["adjudicator"]
+    readers = [coder for coder in team if coder != adjudicator] or team
+    first = {coder: audit.batch(coder=coder) for coder in readers}
     if any(map(len, first.values())):
-        yield from _shared_out(subjects, audit, {one: first[one] for one in free}, out["doc_id"], n)
-    else:
-        for coder in free:
+        first = {coder: batch for coder, batch in first.items() if coder in free}
+        yield from _shared_out(subjects, audit, first, out["doc_id"], n)
+        return
+    if adjudicator and adjudicator not in team and (n_due := audit.n_due()):
+        say(_for_adjudicator(n_due, adjudicator))
+    for coder in free:
+        if not adjudicator or coder == adjudicator:
             yield coder, "check", audit.reread_batch(n, coder=coder)
+
+
+def _for_adjudicator(n_documents: int, adjudicator: str) -> Message:
+    return Message(
+        f"The check, of {counted(n_documents, 'document')}, is for the adjudicator, {adjudicator}.",
+        "Add that name to {coders=} for a packet, or else use {reread_batch()}.",
+        kind="left_to_others",
+    )
 
 
 def _shared_out(
