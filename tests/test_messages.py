@@ -59,6 +59,17 @@ def test_each_front_end_has_its_own_words(app_syntax, remedy, python, shell, r, 
     assert [message.worded(syntax) for syntax in (SHELL, RSyntax(), app_syntax)] == [shell, r, app]
 
 
+@pytest.mark.parametrize(
+    ("argument", "words"),
+    [("description", "the Codebook page “Definition”"), ("keywords", "the Query page “Keywords”")],
+)
+def test_the_app_revises_on_two_pages(app_syntax, argument, words):
+    from widgets.syntax import syntax_for
+
+    message = Message("", f"{{revise()}} {{{argument}=}}")
+    assert message.worded(syntax_for(message)) == words
+
+
 def test_python_names_a_subject_by_indexing():
     message = Message("Which?", "Use {subject=} or {subject={name!r}}.", name="oil")
     assert message == """Which? Use project["NAME"] or project['oil']."""

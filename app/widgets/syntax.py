@@ -1,6 +1,7 @@
 """How the app names the arguments and calls in a message: by its controls and pages."""
 
 from docsieve.cli.syntax import ShellSyntax
+from docsieve.messages import Message
 
 _CONTROLS = {
     "at": "From this date on",
@@ -38,6 +39,7 @@ _PAGES = {
     "Export": ["retrieve", "export", "report", "archive"],
     "Findings": ["prevalence", "answers", "contrast", "regression", "plausible_values"],
 }
+_CODEBOOK = ("description", "instructions", "new_meaning")
 _PAGE_OF = {call: page for page, calls in _PAGES.items() for call in calls}
 _PLACES = {call: f"the {page} page" for call, page in _PAGE_OF.items()}
 _OPENERS = ["Project.open", "Results.open", "TransferResults.open"]
@@ -64,3 +66,20 @@ class AppSyntax(ShellSyntax):
     def call(self, name: str) -> str:
         """A page."""
         return _PLACES.get(name) or super().call(name)
+
+
+class _CodebookSyntax(AppSyntax):
+    """Query revises the keywords, and Codebook the rest."""
+
+    def argument(self, name: str, value: str = "") -> str:
+        return "“Definition”" if name == "description" else super().argument(name, value)
+
+    def call(self, name: str) -> str:
+        return super().call("codebook" if name == "revise" else name)
+
+
+def syntax_for(text: str) -> AppSyntax:
+    """The words for this message."""
+    remedy = text.remedy if isinstance(text, Message) else ""
+    in_codebook = "{revise()}" in remedy and any(f"{{{name}=" in remedy for name in _CODEBOOK)
+    return _CodebookSyntax() if in_codebook else AppSyntax()

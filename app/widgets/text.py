@@ -11,7 +11,7 @@ import streamlit as st
 
 from docsieve.errors import DocsieveError, QueryError
 from docsieve.messages import worded, worded_in
-from widgets.syntax import AppSyntax
+from widgets.syntax import AppSyntax, syntax_for
 
 
 def as_markdown(text: str) -> str:
@@ -36,7 +36,7 @@ def section(heading: str, about: str = "") -> None:
 def notice(paragraphs: str | Sequence[str], kind: str = "") -> None:
     """A box; ``kind`` is a class in ``page.css``."""
     parts = [paragraphs] if isinstance(paragraphs, str) else paragraphs
-    body = "".join(f"<p>{escape(worded(part, AppSyntax()))}</p>" for part in parts)
+    body = "".join(f"<p>{escape(worded(part, syntax_for(part)))}</p>" for part in parts)
     role = "alert" if kind in ("error", "query") else "note"
     st.html(f'<div class="notice {kind}" role="{role}">{body}</div>')
 

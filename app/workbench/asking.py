@@ -53,6 +53,13 @@ def add_answers(bench: Bench) -> None:
         guarded(_upload)(bench)
 
 
+def forget_outcome(bench: Bench) -> None:
+    """No longer say how the last run ended."""
+    if (job := jobs.find(_key(bench))) and job.future.done():
+        jobs.forget(_key(bench))
+        st.session_state.pop(_key(bench, "previewed"), None)
+
+
 def _outcome(bench: Bench) -> None:
     if job := jobs.find(_key(bench)):
         for kind, style in (("usage", ""), ("no_answer", "warning")):

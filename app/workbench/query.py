@@ -73,7 +73,7 @@ def _editor(bench: Bench) -> None:
         found, keywords = project.search(typed), project.keyword_table(typed)
     _understood(query, watcher.notes)
     n_documents = len(project)
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns([4, 3], gap="medium")
     with right:
         section("Matches in context")
         excerpts(found, query, "matches")

@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from docsieve.errors import listing
+from docsieve.errors import counted, listing
 from docsieve.reports import figures
 from docsieve.reports.project.reader_tables import readers_table, side_by_side_table
 from widgets.charts import chart, heading
 from widgets.excerpts import excerpts
 from widgets.text import guarded, notice, section, table, title
-from workbench.asking import add_answers, is_asking
+from workbench.asking import add_answers, forget_outcome, is_asking
 from workbench.bench import Bench
 from workbench.subjects import one_subject
 
@@ -45,6 +45,7 @@ def show(bench: Bench) -> None:
             st.caption("Its answers are deleted for good. To have them again, you would pay again.")
             if st.button("Remove this reader", key=f"remove {name} for good"):
                 bench.project.remove_reader(name)
+                forget_outcome(bench)
                 st.rerun()
     guarded(bench.finish)("freeze a reader")
     _frozen(bench, name)
@@ -97,7 +98,9 @@ def _contrast(bench: Bench) -> dict[str, Any]:
 
 def _disagreements(bench: Bench, name: str) -> None:
     found = bench.project.reader_disagreements(name)
-    about = f"There are {len(found):,}. Either side may be wrong, or the codebook unclear."
+    about = (
+        f"On {counted(len(found), 'document')}. Either side may be wrong, or the codebook unclear."
+    )
     heading("Where it contradicts the coders", found, about)
     words = {
         True: "Coders: relevant. Reader: not.",

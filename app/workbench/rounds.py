@@ -28,18 +28,33 @@ def show(bench: Bench) -> None:
         section(
             "Take back", "The files that the coders saved. The same file twice changes nothing."
         )
-        files = st.file_uploader("Answers", "json", True, key="returned")
-        if files and st.button(f"Store {counted(len(files), 'file')}", type="primary"):
-            st.session_state.pop("packets", None)  # that round is over
-            for file in files:
-                _store(
-                    file, lambda path: f"{counted(bench.project.add_labels(path), 'label')} stored"
-                )
+        _take_back(bench)
     with left:
         _hand_out(bench)
     if len(work := work_table(bench.project.coders())):
         section("Who still owes what")
         table(work)
+
+
+def _take_back(bench: Bench) -> None:
+    """Files leave the field once they are read, or every later round would bring them again."""
+    turn = st.session_state.setdefault("returned-turn", 0)
+    with st.container(key="returned"):
+        files = st.file_uploader("Answers", "json", True, key=f"returned-{turn}")
+
+    def add(path: Path) -> str:
+        n_labels = bench.project.add_labels(path)
+        return f"{counted(n_labels, 'label')} stored" if n_labels else "read"
+
+    if files and st.button(f"Store {counted(len(files), 'file')}", type="primary"):
+        st.session_state.pop("packets", None)  # that round is over
+        st.session_state["returned-turn"] += 1
+        st.session_state["returned-outcomes"] = bench, [_store(file, add) for file in files]
+        st.rerun()
+    owner, outcomes = st.session_state.get("returned-outcomes", (None, []))
+    if owner is bench:
+        for outcome in outcomes:
+            notice(*outcome)
 
 
 def _hand_out(bench: Bench) -> None:
@@ -64,12 +79,16 @@ def _hand_out(bench: Bench) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         n = st.number_input("Documents", 1, value=None, placeholder="Their share", width=160)
-        practice = st.checkbox("A practice round", disabled=gold_table(project._subjects()).empty)
+        no_gold = gold_table(project._subjects()).empty
+        practice = st.checkbox("A practice round", disabled=no_gold)
 
-    if practice:
+    if no_gold:
+        st.caption("For practice and spot checks, add known answers under Gold.")
+    elif practice:
         st.caption("Each will practise on gold documents, and see the answer after each.")
     if st.button("Write the packets", disabled=not team, type="primary"):
         st.session_state.pop("packets", None)
+        st.session_state.pop("returned-outcomes", None)
         with st.spinner("Writing…", show_time=True), watched(watcher := Watcher()):
             packed = bench.in_turn(lambda: _zipped(project, team, n, practice))
         st.session_state["packets"] = bench, packed, watcher.notes
@@ -102,27 +121,33 @@ def gold(bench: Bench) -> None:
         "Gold documents",
         "Their answers are known. Coders practise on half of them, with the reason shown after "
         "each answer, and the rest are hidden in later packets. Give a table with the columns "
-        "doc_id, label and reason.",
+        "doc_id, label and reason, and one for each follow-up question. Browse shows the ids.",
     )
     file = st.file_uploader("A table of known answers", ["csv", "xlsx"], key="gold")
     if st.button("Add to the gold", disabled=file is None, type="primary") and file:
-        _store(file, lambda path: f"now {counted(bench.project.set_gold(path), 'gold document')}")
+        add = bench.project.set_gold
+        notice(*_store(file, lambda path: f"now {counted(add(path), 'gold document')}"))
     subjects = bench.project._subjects()
     if len(known := gold_table(subjects)):
         texts = subjects.first.documents.show(known["doc_id"].tolist())["text"].str[:_SHOWN]
+        said = zip(known["label"], known["answers"], strict=True)
         rows = known[["subject", "doc_id", "label", "reason"]].assign(
-            subject=known["subject"].map(subjects.names), text=texts.to_numpy()
+            subject=known["subject"].map(subjects.names),
+            label=[", ".join([label, *answers.values()]) for label, answers in said],
+            text=texts.to_numpy(),
         )
         rows = rows.set_axis(["Subject", "Document", "Label", "Reason", "Text begins"], axis=1)
         table(rows if subjects.several else rows.drop(columns="Subject"), 420)
 
 
-def _store(file: UploadedFile, store: Callable[[Path], str]) -> None:
-    """Say what became of one file. If it is refused, the others are still read."""
+def _store(file: UploadedFile, store: Callable[[Path], str]) -> tuple[list[str], str]:
+    """What became of one file, and the kind of notice for it. A refusal holds up no other file."""
     try:
         with scratch_folder() as folder, watched(watcher := Watcher()):
             (path := folder / Path(file.name).name).write_bytes(file.getvalue())
             outcome = store(path)
-        notice([f"{file.name}: {outcome}.", *watcher.notes])
     except DocsieveError as error:
-        notice(error.message, "error")
+        if error.kind == "no_column":  # this page has no field to name another in
+            return [f"{error.message.cause} Rename a column in the file."], "error"
+        return [error.message], "error"
+    return [f"{file.name}: {outcome}.", *watcher.notes], ""

@@ -184,6 +184,7 @@ def test_the_page_hands_out_and_takes_back_a_round(app, page, news, tmp_path):
     page.get_by_role("button", name="Store 2 files").click()
     expect(page.get_by_text("that this project did not write")).to_be_visible()
     expect(page.get_by_text("ana matched the gold on")).to_be_visible()
+    expect(page.get_by_text("Store 2 files")).to_have_count(0)
     expect(page.get_by_role("cell", name="4 in practice packet 1")).to_have_count(1)
     page.get_by_role("radio", name="Accuracy and agreement").click()
     expect(page.get_by_role("row", name="ana gold 4")).to_be_visible()

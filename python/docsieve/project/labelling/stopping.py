@@ -87,7 +87,7 @@ def _signal(subject: Subject, recall_target: float, may_wait: Callable[[], bool]
     # A learner that has seen few relevant documents retrieves next to nothing, and does so stably.
     if steps[0] < 1 or min(labels.sum(), (~labels).sum()) < _LEAST_OF_A_KIND:
         needed = f"{(_N_STEPS + 1) * _STEP} labels, with {_LEAST_OF_A_KIND} of each kind"
-        return StopSignal(False, f"Keep labelling: judging needs at least {needed}.")
+        return StopSignal(False, f"Keep labelling: the stop signal needs at least {needed}.")
     with _judging:
         wait = may_wait()
         selections = [_selection(subject, labels.iloc[: step * _STEP], wait) for step in steps]
