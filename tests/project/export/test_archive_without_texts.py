@@ -151,7 +151,8 @@ def test_the_key_leads_back_and_the_figures_are_the_projects(project, tmp_path):
     key = pd.read_csv(tmp_path / "a-key.csv", dtype=str).set_index(["column", "number"])["original"]
     bare = ds.Project.open(path)
     for column in ("doc_id", "coder"):
-        assert bare.labels()[column].map(key[column]).tolist() == project.labels()[column].tolist()
+        originals = key[column].to_dict() | {"": ""}  # a coder without a name stays so
+        assert bare.labels()[column].map(originals).tolist() == project.labels()[column].tolist()
     assert key["coder"].tolist() != sorted(key["coder"])
     assert key["doc_id"].tolist() != sorted(key["doc_id"])
     missed = bare.missed("narrow")["doc_id"].map(key["doc_id"])
@@ -161,7 +162,8 @@ def test_the_key_leads_back_and_the_figures_are_the_projects(project, tmp_path):
         bare.audit().prevalence("party"), project.audit().prevalence("party")
     )
     judge = bare.audit().standard()["adjudicator"]
-    named = [note.replace(key["coder"][judge], judge) for note in project.audit().notes()]
+    name, number = f", {key['coder'][judge]}", f" (coder {judge})"
+    named = [note.replace(name, number) for note in project.audit().notes()]
     assert bare.audit().notes() == named
 
 
