@@ -181,6 +181,27 @@ def test_an_adjudicator_in_the_team_gets_the_check_and_no_first_reading(start, r
     assert check[["coder", "task"]].to_numpy().tolist() == [["zo", "check"]]
 
 
+@pytest.mark.parametrize("change", ["meaning", "undo"])
+def test_a_packet_of_questions_outlives_its_labels(start, news, right, tmp_path, change):
+    project = start()
+    relevant = news[news["label"]][:3]
+    for doc_id in relevant["doc_id"]:
+        project.add_labels({doc_id: True}, "zo")
+    project.add_question("damage", ["slight", "severe"])
+    batch = relevant[["doc_id"]].assign(questions="damage")
+    packet = project.write_sheet(batch, tmp_path / "ana.html", coder="ana")
+    if change == "undo":
+        project.undo("zo")
+    else:
+        project.revise(description="Storms.", new_meaning=True)
+    assert project.coders()["n_owed"].sum() == {"undo": 2, "meaning": 0}[change]
+    with watched(watcher := Watcher()):
+        assert project.add_labels(saved(packet, right)) == 3
+    assert ("late_answers" in [note.kind for note in watcher.notes]) == (change == "meaning")
+    assert project.coders()["n_owed"].sum() == 0
+    assert project.labels()["damage"].count() == {"undo": 2, "meaning": 3}[change]
+
+
 def test_the_wrong_file_is_refused(start, right, tmp_path):
     project, other = start(), start("other")
     packet = project.write_sheet(project.draw_audit(40), tmp_path / "ana.html", coder="ana")

@@ -131,7 +131,8 @@ class Coding:
             cause = f"Stored under the names in the column coder: {listing(others.unique())}."
             say(Message(cause, kind="other_coders"))
         for subject in self._subjects:
-            versions = entries.loc[entries["subject"] == subject.number, "codebook"]
+            own = (rows["codebook"][rows["subject"] == subject.number] for rows in (entries, late))
+            versions = pd.concat(own)
             if n_earlier := int((versions < subject.codebook.meaning_since).sum()):
                 say(self._subjects.about(subject, late_answers(n_earlier)))
         return follow_ups.n_readings(entries, answers)

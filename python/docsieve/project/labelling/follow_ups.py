@@ -107,6 +107,8 @@ def with_earlier_readings(
     readings = readings[readings["label"] == "relevant"]
     document = ["subject", "doc_id"]
     unread = ~_index(late, document).isin(_index(readings, document))
+    if "for_questions" in late:  # it was relevant when the packet went out, whatever it is now
+        unread &= ~late["for_questions"].to_numpy(bool)
     unread |= (late["has_key"] & (late["rereading"].fillna(0) > 0)).to_numpy(bool)
     if unread.any():
         raise InputError(

@@ -9,9 +9,11 @@ from pydantic import BaseModel, Field, ValidationError
 from docsieve.errors import InputError, counted
 from docsieve.messages import Message
 from docsieve.project.labelling.answers import Submission, read_submission
+from docsieve.project.labelling.follow_ups import open_questions
 from docsieve.project.labelling.gold import for_practice
 from docsieve.project.labelling.sheets import is_packet, read_keys
 from docsieve.project.state.subject import Subjects
+from docsieve.store.labels import QUESTIONS
 from docsieve.store.team import GoldStore, PacketStore
 
 _MARK = b'"docsieve_packet"'
@@ -38,7 +40,8 @@ class Returned(NamedTuple):
 
     Attributes
     ----------
-    submission : None if nothing is. Its entries also have ``is_gold`` and ``is_practice``.
+    submission : None if nothing is. Its entries also have ``is_gold``, ``is_practice`` and
+        ``for_questions``.
     receipts : ``packet``, ``place``, ``answered``, ``seconds`` and ``coder`` of each new answer.
     """
 
@@ -98,8 +101,9 @@ def read_returned(path: Path, subjects: Subjects, kind: str) -> Returned:
     table = own[["doc_id", "key", "coder"]].reset_index(drop=True).join(pd.DataFrame(rows))
     submission = read_submission(table, subjects, kind, coder, "", "doc_id", "label")
     is_gold = own["is_gold"].to_numpy()[submission.entries["row"] - 1]
+    task = items["task"].iloc[0]
     entries = submission.entries.assign(
-        is_gold=is_gold, is_practice=items["task"].iloc[0] == "practice"
+        is_gold=is_gold, is_practice=task == "practice", for_questions=task == QUESTIONS
     )
     return Returned(submission._replace(entries=entries, source=path.name), receipts, notes)
 
@@ -168,6 +172,8 @@ def owed(subjects: Subjects) -> pd.DataFrame:
     is_drawn = items["doc_id"].isin(subjects.first.audits.items()["doc_id"])
     items = items[~(is_drawn & (items["task"] == "training"))]
     items = items[~items["is_gold"] | items["doc_id"].isin(for_practice(subjects))]
+    if (for_questions := items["task"] == QUESTIONS).any():
+        items = items[~for_questions | items["doc_id"].isin(open_questions(subjects).index)]
     # It may have been answered at a desk or on a sheet instead.
     given = pd.concat([standing, GoldStore(study).readings().assign(rereading=0)])
     since = items.reset_index().merge(given, on=["coder", "doc_id", "rereading"])

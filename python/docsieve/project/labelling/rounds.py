@@ -59,7 +59,6 @@ def _batches(
     out = owed(subjects)
     out = out[out["coder"].isin(team) & (out["task"] != "final")]
     due = open_questions(subjects)
-    out = out[(out["task"] != QUESTIONS) | out["doc_id"].isin(due.index)]
     for coder, own in out.groupby("coder", sort=False):
         own = own[own["packet"] == own["packet"].min()]
         task, batch = own["task"].iloc[0], own[["doc_id"]]
