@@ -1,6 +1,7 @@
 """Packets for coders on their own computers, and the gold that trains and checks them."""
 
 from collections.abc import Callable
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -14,7 +15,7 @@ from docsieve.project.labelling.gold import gold_table
 from docsieve.project.project import Project
 from docsieve.reports.project.team_tables import work_table
 from docsieve.scratch import scratch_folder
-from docsieve.store.team import PacketStore
+from docsieve.store.team import GoldStore, PacketStore
 from widgets.text import notice, section, table
 from workbench.bench import Bench
 
@@ -86,9 +87,9 @@ def _hand_out(bench: Bench) -> None:
         st.caption("For practice and spot checks, add known answers under Gold.")
     elif practice:
         st.caption("Each will practise on gold documents, and see the answer after each.")
-    if st.button("Write the packets", disabled=not team, type="primary"):
+    forget = partial(st.session_state.pop, "returned-outcomes", None)
+    if st.button("Write the packets", disabled=not team, type="primary", on_click=forget):
         st.session_state.pop("packets", None)
-        st.session_state.pop("returned-outcomes", None)
         with st.spinner("Writing…", show_time=True), watched(watcher := Watcher()):
             packed = bench.in_turn(lambda: _zipped(project, team, n, practice))
         st.session_state["packets"] = bench, packed, watcher.notes
@@ -138,6 +139,12 @@ def gold(bench: Bench) -> None:
         )
         rows = rows.set_axis(["Subject", "Document", "Label", "Reason", "Text begins"], axis=1)
         table(rows if subjects.several else rows.drop(columns="Subject"), 420)
+    elif len(GoldStore(subjects.first.log.study).table()):
+        notice(
+            "The codebook's meaning has changed, which ended the earlier gold. Check its answers "
+            "against the new meaning, and add the table again.",
+            "warning",
+        )
 
 
 def _store(file: UploadedFile, store: Callable[[Path], str]) -> tuple[list[str], str]:
