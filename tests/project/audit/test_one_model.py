@@ -280,6 +280,7 @@ def test_plausible_values_of_documents_add_up_to_their_groups(audit, news):
         (lambda audit: audit.regression("relevant ~ sex"), "outlet"),
         (lambda audit: audit.regression("relevant ~ post + draw"), "follow from the others"),
         (lambda audit: audit.regression("likes ~ relevant", "logit"), "0 or 1"),
+        (lambda audit: audit.regression("relevant ~ post", cluster="post"), "than the groups"),
         (lambda audit: audit.regression("party ~ relevant"), "one column"),
         (lambda audit: audit.regression("relevant ~ I(party in ['Lab', 'lib'])"), "for 'lib'"),
         (lambda audit: audit.regression("I(relevant == 2) ~ party"), "0 for every document"),

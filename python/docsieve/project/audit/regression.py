@@ -145,9 +145,8 @@ def regression_table(
         relevant = totals(draws, rows, len(first))[:, : n_fits + 1]
         counts = np.array([np.bincount(codes)[:, None] - relevant, relevant])
     by_cluster = None if cluster is None else pd.factorize(clusters[complete][first])[0]
-    if by_cluster is not None and by_cluster.max() < 1:
-        raise InputError("needs two clusters or more.", argument="cluster")
     if by_cluster is not None:
+        _check_clusters(by_cluster, x[:, first])
         cause = f'Standard errors are clustered by "{cluster}" ({by_cluster.max() + 1:,} clusters).'
         notes.append(Message(cause, kind="clustered", caveat=cause))
     cases = Cases(x[:, first], y[:, first], weight[complete][first], by_cluster)
@@ -236,6 +235,15 @@ def _check_compared(formula: Formula, variables: pd.DataFrame, question: Questio
 
 def _is_factor(values: pd.Series) -> bool:
     return isinstance(values.dtype, pd.CategoricalDtype)
+
+
+def _check_clusters(clusters: np.ndarray, x: np.ndarray) -> None:
+    """A model that gives each cluster its own mean, and no more, leaves no variation to go by."""
+    leading = np.unique(clusters, return_index=True)[1]
+    is_saturated = len(leading) == x.shape[2] and (x == x[:1, leading[clusters]]).all()
+    if len(leading) < 2 or is_saturated:
+        cause = "needs two clusters or more, and more than the groups that the formula compares."
+        raise InputError(cause, "Name a finer column, or none.", argument="cluster")
 
 
 def _check_matrices(names: list[str], x: np.ndarray, y: np.ndarray) -> None:
