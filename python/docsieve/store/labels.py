@@ -241,9 +241,13 @@ class LabelLog:
             log = log[log["is_current"]]
         return log.drop(columns="is_current").reset_index(drop=True)
 
+    def version(self) -> list[Any]:
+        """What changes whenever the `standing` labels may."""
+        return self.study.select(_VERSION).to_numpy().tolist()
+
     def _latest_readings(self, subjects: str) -> pd.DataFrame:
         """A long log is read again only once it has changed."""
-        version = self.study.select(_VERSION).to_numpy().tolist()
+        version = self.version()
         if subjects not in self._read or self._read[subjects][0] != version:
             log = self.study.select(_STANDING, {"subjects": subjects})
             log = log.astype(

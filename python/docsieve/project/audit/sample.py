@@ -203,16 +203,22 @@ class AuditSample:
     def _standing(self) -> pd.DataFrame:
         return self.subject.standing_under(self.meaning)
 
+    @cached_property
+    def _is_labelled(self) -> np.ndarray:
+        return self.ids.isin(self._standing["doc_id"])
+
     def _used(self, name: str) -> np.ndarray:
         """The unknown documents whose labels it used. One of an earlier meaning is a prediction."""
         if name == LEARNER and name not in self._listed.index:
             return np.zeros(len(self.ids), bool)
         used = self.flags(name)["used"].to_numpy(bool)
-        return used & ~self.sample.known & self.ids.isin(self._standing["doc_id"])
+        return used & ~self.sample.known & self._is_labelled
 
     def can_score(self, name: str) -> bool:
         """Not if the retrieval is for another meaning, or used this audit's own answers."""
         used = self._used(name) & self.sample.drawn & self.sample.read
+        if not used.any():
+            return not self.is_beyond(name)
         trained = self.ids.isin(for_training(self._standing)["doc_id"])
         earlier = self.subject.log.standing([self.subject.number], superseded=True)
         trained |= self.ids.isin(earlier.loc[earlier["meaning"] < self.meaning, "doc_id"])

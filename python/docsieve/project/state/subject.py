@@ -52,6 +52,7 @@ class Subject:
         self.predictions = PredictionStore(study, number)
         self.kept_audits: dict[int, Any] = {}  # by number, for `AuditSample.of`
         self._loops: dict[_Embedding, _Kept] = {}
+        self._firm: dict[bool, tuple[list[Any], pd.Series]] = {}  # with the log's version
 
     @property
     def codebook(self) -> Codebook:
@@ -104,6 +105,12 @@ class Subject:
 
     def firm_labels(self, *, with_audit: bool) -> pd.Series:
         """True or False by id, in the order labelled, without the unsure and the disputed."""
+        version = self.log.version()
+        if with_audit not in self._firm or self._firm[with_audit][0] != version:
+            self._firm[with_audit] = version, self._tallied(with_audit)
+        return self._firm[with_audit][1].copy()
+
+    def _tallied(self, with_audit: bool) -> pd.Series:
         standing = self.standing()
         if not with_audit:
             # An audit's answer replaces its coder's earlier one, which would end a dispute.
