@@ -214,7 +214,7 @@ def test_a_new_method_is_one_file_and_one_line(
     assert results.summary()["recall"][0] == pytest.approx(wet[small.labels].mean())
     project = ds.Project.create("p", small, encoder="none")
     assert project.retrieve("wet", "in-python")["relevant"].equals(wet)
-    assert "using Wet words" in ds.report(project, "r.html", retrieval="in-python").read_text()
+    assert "We used Wet words" in ds.report(project, "r.html", retrieval="in-python").read_text()
     ds.apply(project, news, "out", retrieval="in-python", workers=1)
     assert pd.read_parquet("out")["relevant"].equals(wet)
     shell("retrieve", "p", "--method", "wet", "--name", "in-shell", "--set", "word=levee")
