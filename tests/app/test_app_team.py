@@ -98,10 +98,15 @@ def test_two_assistants_train_and_code_an_audit_and_its_check(browser, news, tmp
     project.set_gold(gold_of(news))
     assert play_round(practice=True)["task"].tolist() == ["practice"] * 2
     assert team["ana"].verdict == "Right."
+    twin.set_gold(gold_of(news))
+    for name, coder in team.items():
+        twin.add_labels(coder.in_python(twin.practice_batch(coder=name)), name)
     drawn = project.draw_audit(30)
+    assert len(drawn) < 30  # the gold answers for those that were met in practice
     pd.testing.assert_frame_equal(twin.draw_audit(30), drawn)
     play_round()
-    for (name, coder), share in zip(team.items(), (drawn[:15], drawn[15:]), strict=True):
+    half = -(-len(drawn) // 2)
+    for (name, coder), share in zip(team.items(), (drawn[:half], drawn[half:]), strict=True):
         twin.add_labels(coder.in_python(share), name)
     while not project.audit().is_finished():
         assert set(play_round()["task"]) == {"check"}
@@ -113,8 +118,7 @@ def test_two_assistants_train_and_code_an_audit_and_its_check(browser, news, tmp
     pd.testing.assert_frame_equal(project.estimate(), twin.estimate(), check_exact=True)
     columns = ["doc_id", "label", "coder", "audit", "rereading", "damage"]
     pd.testing.assert_frame_equal(project.labels()[columns], twin.labels()[columns])
-    # The check has drawn gold documents, which leave the alpha of those who have met them.
-    assert project.agreement()["n_documents"] < twin.agreement()["n_documents"]
+    assert project.agreement() == twin.agreement()
     assert project.coders()["seconds"].between(5, 10).all()
     assert (project.coders()["n_gold"] > 4).all()
     for coder in team.values():
