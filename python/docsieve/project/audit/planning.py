@@ -22,6 +22,7 @@ from docsieve.stats.audit.sample import KNOWN, Sample
 from docsieve.stats.audit.terms import Term
 
 _USUAL_LABELS = 300
+_SEED = 48_271  # not one with which a user may have made up a column, or the draw would follow it
 _FIRST_SIZE, _LARGEST_SIZE = 200, 6400
 _MOST_SIMULATED = 50_000  # documents; beyond that, a corpus's size hardly matters
 _KEYWORD_RECALL, _KEYWORD_PRECISION = 0.5, 0.6  # taken for a subject that has no learner yet
@@ -72,7 +73,7 @@ class _Outlook:
     def design(self, n: int) -> Design:
         if self._stored:
             return Design(*(column[self._rows] for column in self._stored.plan))
-        return self._frame.design(n, np.random.default_rng(0))
+        return self._frame.design(n, np.random.default_rng(_SEED))
 
     @property
     def n_left(self) -> int:
