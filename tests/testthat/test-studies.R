@@ -37,7 +37,10 @@ own.estimate().to_csv('estimates.csv', index=False)
     as.data.frame(sieve_estimate(project)), read.csv("estimates.csv"),
     tolerance = 1e-12, ignore_attr = c("notes", "caveats", "subject")
   )
-  expect_identical(sieve_next_batch(sieve_open("own")), sieve_next_batch(project))
+  expect_identical(
+    sieve_next_batch(sieve_open("own")), sieve_next_batch(project),
+    ignore_attr = "sheet" # which names its project's folder
+  )
 })
 
 test_that("a comparison leaves out NA labels, and prints, plots and predicts", {
