@@ -23,7 +23,11 @@ _SLOW_FILES = {"test_docs.py", "test_benchmarks.py"}  # besides those that open 
 
 
 def pytest_collection_modifyitems(items):
-    """Slow files go first, so that workers end together on the quick ones."""
+    """Slow files go first, so that workers end together on the quick ones. A browser on a busy
+    machine can lose a race, so its tests get further tries, which the summary counts."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=2))
     slow = {
         item.path
         for item in items

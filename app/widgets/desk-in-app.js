@@ -46,7 +46,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (unsent()?.ticket === data.received) sessionStorage.removeItem(UNSENT);
   if (coder) document.cookie = `${data.cookie}=${encodeURIComponent(coder)}; max-age=${YEAR_S}; path=/; samesite=strict`;
   else if (desk.dataset.coder !== "") setTimeout(() => nameField()?.focus(), POLL_MS / 2);
-  Object.assign(desk.dataset, { turn: data.turn, coder });
+  Object.assign(desk.dataset, { turn: data.turn, coder, polls: data.working || data.expecting });
   bar.hidden = !data.working;
   if (data.share === null) bar.removeAttribute("value");
   else bar.value = data.share;

@@ -81,7 +81,9 @@ def test_each_of_two_tabs_labels_and_undoes_what_it_shows(app, page, project):
     for tab in (page, other):
         tab.goto(app("label", study=project.folder))
         on_desk(tab)
+    expect(other.locator(".desk")).to_have_attribute("data-polls", "false")  # so it stays as it is
     first, second = answer(page, "y"), answer(page, "y")
+    expect(page.locator(".desk")).to_have_attribute("data-polls", "false")
     assert answer(other, "n") == first  # it still showed that one, and its label is the later
     third = answer(other, "n")
     answer(page, "b")
