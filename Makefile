@@ -39,6 +39,10 @@ RUN = PATH="$(CURDIR)/.env/bin:$$PATH" RETICULATE_PYTHON="$(CURDIR)/.env/bin/pyt
 .env/installed: environment.yml pyproject.toml
 	rm -rf .env
 	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.env" --file environment.yml
+	@# In one prefix, Ollama loads llama.cpp's libraries and crashes.
+	$(CONDA) create --yes --quiet --prefix "$(CURDIR)/.env/llama.cpp" --override-channels \
+		--channel conda-forge "llama.cpp=*=cpu*"
+	ln -s ../llama.cpp/bin/llama-server .env/bin/llama-server
 	.env/bin/python -m pip install --quiet --editable ".[r,dev]"
 	touch $@
 

@@ -9,7 +9,6 @@ dependencies:
   - distributed
   - gensim
   - h5py
-  - llama.cpp=*=cpu*
   - numba
   - ollama=*=cpu*
   - onnxruntime

@@ -51,3 +51,14 @@ def _ready_made(request: Any, doctest_namespace: dict[str, Any], tmp_path: Path)
         doctest_namespace["audit"] = request.getfixturevalue("audited")["audit"]
     with chdir(tmp_path):
         yield
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """An example of which no line is to run is an illustration, and no test."""
+    items[:] = [item for item in items if not _is_only_shown(item)]
+
+
+def _is_only_shown(item: pytest.Item) -> bool:
+    if not isinstance(item, pytest.DoctestItem):
+        return False
+    return all(example.options.get(doctest.SKIP) for example in item.dtest.examples)
