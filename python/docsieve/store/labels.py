@@ -49,7 +49,7 @@ _ANSWERS = f"""
         AND subject IN (SELECT value FROM json_each(:subjects))
     ORDER BY answers.rowid
 """
-_READING = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
+READING = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
 _STANDING = f"""
     SELECT
         subject, doc_id, label, coder, note, kind, audit, shown_by, time,
@@ -156,10 +156,10 @@ class LabelLog:
         )
         if replaced or answers.empty:
             return answers
-        labels = _with_whose(self.given(subjects, answers["doc_id"].unique()))
-        denied = labels[labels["label"] != "relevant"].groupby(_READING)["action"].max()
-        answers = _with_whose(answers).drop_duplicates([*_READING, "question"], keep="last")
-        denied_at = denied.reindex(pd.MultiIndex.from_frame(answers[_READING])).to_numpy(float)
+        labels = with_whose(self.given(subjects, answers["doc_id"].unique()))
+        denied = labels[labels["label"] != "relevant"].groupby(READING)["action"].max()
+        answers = with_whose(answers).drop_duplicates([*READING, "question"], keep="last")
+        denied_at = denied.reindex(pd.MultiIndex.from_frame(answers[READING])).to_numpy(float)
         return (
             answers[~(denied_at > answers["action"])].drop(columns="whose").reset_index(drop=True)
         )
@@ -253,7 +253,7 @@ class LabelLog:
             log = log.astype(
                 {"doc_id": "string", "audit": "Int64", "attested": bool, "is_ruling": bool}
             )
-            readings = _with_whose(log).groupby(_READING, sort=False, dropna=False)
+            readings = with_whose(log).groupby(READING, sort=False, dropna=False)
             log["first_place"] = readings.ngroup()
             log["first_shown_by"] = readings["shown_by"].transform("first")
             log = log.drop_duplicates("first_place", keep="last")
@@ -322,6 +322,6 @@ class LabelLog:
         return self.study.select(query, {"coder": coder}).set_index("doc_id")["rereading"]
 
 
-def _with_whose(rows: pd.DataFrame) -> pd.DataFrame:
+def with_whose(rows: pd.DataFrame) -> pd.DataFrame:
     """A document has one settlement, whoever gave it."""
     return rows.assign(whose=rows["coder"].mask(rows["kind"] == "settle", ""))

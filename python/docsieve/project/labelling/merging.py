@@ -5,8 +5,7 @@ import pandas as pd
 from docsieve.errors import InputError, counted, listing
 from docsieve.messages import Message
 from docsieve.project.state.subject import Subjects
-
-_READING = ["subject", "doc_id", "meaning", "kind", "whose", "rereading"]
+from docsieve.store.labels import READING, with_whose
 
 
 def rereadings(entries: pd.DataFrame, subjects: Subjects) -> pd.Series:
@@ -53,20 +52,19 @@ def beside_earlier(entries: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
     }
     since = pd.Series(meanings, dtype=float).groupby(level=0).ffill().fillna(1).astype(int)
     versions = pd.MultiIndex.from_frame(entries[["subject", "codebook"]])
-    new = _with_whose(entries.assign(meaning=since.reindex(versions).to_numpy()))
-    given = _with_whose(subjects.first.log.given(list(subjects.names), entries["doc_id"]))
-    here = given.drop_duplicates(_READING, keep="last").set_index(_READING)
-    new = new.join(here[["label", "note", "time", "attested"]].add_suffix("_here"), on=_READING)
-    answers = [pd.MultiIndex.from_frame(rows[[*_READING, "label"]]) for rows in (new, given)]
+    new = _as_readings(entries.assign(meaning=since.reindex(versions).to_numpy()))
+    given = _as_readings(subjects.first.log.given(list(subjects.names), entries["doc_id"]))
+    here = given.drop_duplicates(READING, keep="last").set_index(READING)
+    new = new.join(here[["label", "note", "time", "attested"]].add_suffix("_here"), on=READING)
+    answers = [pd.MultiIndex.from_frame(rows[[*READING, "label"]]) for rows in (new, given)]
     return new.assign(was_given=answers[0].isin(answers[1]))
 
 
-def _with_whose(rows: pd.DataFrame) -> pd.DataFrame:
-    """A document has one settlement, whoever gave it."""
-    whose = rows["coder"].mask(rows["kind"] == "settle", "")
+def _as_readings(rows: pd.DataFrame) -> pd.DataFrame:
+    """With the columns of a `READING`, in types that join whatever their source."""
     types = dict.fromkeys(["doc_id", "kind", "whose", "label"], object)
     types |= dict.fromkeys(["subject", "meaning", "rereading"], int)
-    return rows.assign(whose=whose).astype(types)
+    return with_whose(rows).astype(types)
 
 
 def changes(entries: pd.DataFrame) -> pd.Series:
