@@ -6,6 +6,8 @@
 #' change, and Python, the shell and the app can go on with it.
 #'
 #' @inheritParams sieve_hybrid
+#' @param x A data frame, a quanteda corpus or a character vector; or a file, as for [sieve_read()],
+#'   whose texts then never pass through R's memory.
 #' @param folder Where the project is kept. Use a local disk, not a synced or network folder.
 #' @param label,positive Labels that you already have, as in [sieve_hybrid()]. None are taken unless
 #'   `label` is given.
@@ -32,7 +34,7 @@ sieve_project <- function(x, folder, keywords = NULL, description = NULL, ..., t
                           encoder = "auto", seed = 0, subjects = NULL, answered_by = NULL) {
   if (missing(seed)) seed <- seed_from_r()
   named_options(...)
-  corpus <- as_corpus(x, text, id, label %||% logical_label(x), positive)
+  corpus <- project_corpus(x, text, id, label, positive)
   new_project(python(
     "Project.create", full_path(folder, "folder"), corpus,
     keywords = as_keywords(keywords), description = description, instructions = instructions,
@@ -96,7 +98,7 @@ sieve_codebook <- function(project) {
 #' @rdname sieve_project
 #' @export
 sieve_add_documents <- function(project, x, text = NULL, id = NULL) {
-  in_project(project, "add_documents", as_corpus(x, text, id, logical_label(x)))
+  in_project(project, "add_documents", project_corpus(x, text, id))
   invisible(project)
 }
 
@@ -144,4 +146,15 @@ print.docsieve_project <- function(x, ...) {
   }
   write_lines(strwrap(paste("Next:", python("rhost.objects:next_step", live_project(x)))))
   invisible(x)
+}
+
+# A file goes straight to Python, so that R never holds its texts.
+project_corpus <- function(x, text, id, label = NULL, positive = NULL) {
+  if (!is_file(x)) {
+    return(as_corpus(x, text, id, label %||% logical_label(x), positive))
+  }
+  python(
+    "read_corpus",
+    path = expanded(x), text = text, id = id, label = label, positive = positive
+  )
 }

@@ -8,6 +8,7 @@ import streamlit as st
 
 from docsieve.corpus.columns import find_optional_column, plain_text
 from docsieve.corpus.corpus import Corpus, ids_as_text
+from docsieve.corpus.loading import read_for_corpus
 from docsieve.corpus.reading import SUFFIXES, read_table
 from docsieve.errors import InputError, counted
 from docsieve.progress import Watcher, watched
@@ -27,9 +28,15 @@ class _Source(NamedTuple):
     notes: list[str]
 
 
+class _How(NamedTuple):
+    is_corpus: bool
+    encoding: str | None
+    sheet: str | None
+
+
 def choose_corpus() -> Corpus | None:
     """Lay out the choice, and give the corpus once it is made."""
-    if not (source := choose_table(_CORPORA)):
+    if not (source := choose_table(_CORPORA, is_corpus=True)):
         return None
     with watched(watcher := Watcher(list(source.notes))):
         corpus = _corpus(source.table, source.name)
@@ -40,14 +47,14 @@ def choose_corpus() -> Corpus | None:
     return corpus
 
 
-def choose_table(about: str) -> _Source | None:
+def choose_table(about: str, is_corpus: bool = False) -> _Source | None:
     """Lay out the choice of files, and give their table once it is read."""
-    if source := _source(about):
+    if source := _source(about, is_corpus):
         st.dataframe(source.table.head(50).astype("string"), height=215)
     return source
 
 
-def _source(about: str) -> _Source | None:
+def _source(about: str, is_corpus: bool) -> _Source | None:
     left, right = st.columns(2, gap="large")
     uploads = left.file_uploader(
         "Upload one or more files, which stay on this machine", accept_multiple_files=True
@@ -65,19 +72,18 @@ def _source(about: str) -> _Source | None:
         encoding = (
             st.text_input("Encoding, if letters look wrong", placeholder="cp1251").strip() or None
         )
+    how = _How(is_corpus, encoding, sheet)
     if uploads:
-        return _read_uploads([upload.file_id for upload in uploads], encoding, sheet, uploads)
+        return _read_uploads([upload.file_id for upload in uploads], how, uploads)
     if typed.strip():
         path = studies.typed_path(typed)
         changed = path.stat().st_mtime_ns if path.exists() else 0
-        return _read_path(path, encoding, sheet, changed)
+        return _read_path(path, how, changed)
     return None
 
 
 @st.cache_resource(show_spinner="Reading…", max_entries=1)
-def _read_uploads(
-    file_ids: list[str], encoding: str | None, sheet: str | None, _uploads: list[Any]
-) -> _Source:
+def _read_uploads(file_ids: list[str], how: _How, _uploads: list[Any]) -> _Source:
     with scratch_folder() as temporary:
         folder = temporary / counted(len(_uploads), "file")
         folder.mkdir()
@@ -86,17 +92,18 @@ def _read_uploads(
             if path.exists():  # a database gives every batch the same name
                 path = path.with_name(f"{number} {path.name}")
             path.write_bytes(upload.getbuffer())
-        return _read(folder if len(_uploads) > 1 else path, encoding, sheet)
+        return _read(folder if len(_uploads) > 1 else path, how)
 
 
 @st.cache_resource(show_spinner="Reading…", max_entries=1, ttl=600)
-def _read_path(path: Path, encoding: str | None, sheet: str | None, changed: int) -> _Source:
-    return _read(path, encoding, sheet)
+def _read_path(path: Path, how: _How, changed: int) -> _Source:
+    return _read(path, how)
 
 
-def _read(path: Path, encoding: str | None, sheet: str | None) -> _Source:
+def _read(path: Path, how: _How) -> _Source:
+    read = read_for_corpus if how.is_corpus else read_table
     with watched(watcher := Watcher()):
-        return _Source(path.name, read_table(path, encoding=encoding, sheet=sheet), watcher.notes)
+        return _Source(path.name, read(path, encoding=how.encoding, sheet=how.sheet), watcher.notes)
 
 
 def _corpus(table: pd.DataFrame, name: str) -> Corpus | None:

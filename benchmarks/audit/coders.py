@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks import tasks
 from benchmarks.audit import trials
 from benchmarks.audit.learners import Trained, trained
-from benchmarks.audit.subjects import CHOOSING, REALLY_CODED, REPORTING, Subject, load
+from benchmarks.subjects import CHOOSING, REALLY_CODED, REPORTING, Subject, load
 from docsieve.stats.audit.draws import Draws
 from docsieve.stats.audit.measures import number_relevant, scores
 from docsieve.stats.audit.recall_curve import Shortfall, cutoff_for_recall, selected

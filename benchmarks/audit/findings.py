@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from benchmarks import tasks
-from benchmarks.audit import subjects, trials
-from benchmarks.audit.learners import Trained, first_readings, trained
-from benchmarks.audit.subjects import load
+from benchmarks import subjects, tasks
+from benchmarks.audit import trials
+from benchmarks.audit.learners import Trained, trained
+from benchmarks.subjects import first_readings, load
 from docsieve.project.audit.groups import Groups
 from docsieve.stats.audit import measures, terms
 from docsieve.stats.audit.draws import Draws

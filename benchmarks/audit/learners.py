@@ -6,11 +6,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 import docsieve as ds
 from benchmarks import tasks
-from benchmarks.audit.subjects import Subject, load
+from benchmarks.subjects import Subject, first_readings, load
 from docsieve.project.state.workspace import subjects_of
 
 _KEPT = Path(__file__).parents[1] / "out" / "learners"
@@ -25,16 +24,6 @@ class Trained(NamedTuple):
     probability: np.ndarray
     learner: np.ndarray
     keywords: np.ndarray
-
-
-def first_readings(subject: Subject, slips: float, random: np.random.Generator) -> pd.DataFrame:
-    """An ``answer`` and a ``coder`` for each document: one real reading at random if there are
-    any, or else a simulated coder's, who reverses this share of the true labels."""
-    if subject.readings is None:
-        truth = subject.documents["truth"].to_numpy()
-        return pd.DataFrame({"answer": truth ^ (random.random(len(truth)) < slips), "coder": "one"})
-    shuffled = subject.readings.sample(frac=1, random_state=random)
-    return shuffled.drop_duplicates("row").set_index("row").sort_index()
 
 
 @cache

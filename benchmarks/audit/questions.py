@@ -14,10 +14,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import docsieve as ds
-from benchmarks import tasks
-from benchmarks.audit import subjects, trials
+from benchmarks import subjects, tasks
+from benchmarks.audit import trials
 from benchmarks.audit.findings import Grouped
-from benchmarks.audit.learners import first_readings, trained
+from benchmarks.audit.learners import trained
+from benchmarks.subjects import first_readings
 from docsieve.methods.multiclass import predicted_answers
 from docsieve.project.state.workspace import subjects_of
 from docsieve.stats.audit.answers import UNRULED, Answers, by_answer, means

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.audit import trials
-from benchmarks.audit.learners import first_readings, trained
-from benchmarks.audit.subjects import REALLY_CODED, Subject, load
+from benchmarks.audit.learners import trained
+from benchmarks.subjects import REALLY_CODED, Subject, first_readings, load
 from docsieve.stats.audit import checking
 from docsieve.stats.audit.draws import Draws
 from docsieve.stats.labelling.accuracy import against_standard

@@ -13,8 +13,8 @@ from scipy.stats import norm
 
 import docsieve.stats.audit
 from benchmarks import tasks
-from benchmarks.audit.learners import Trained, first_readings
-from benchmarks.audit.subjects import Subject
+from benchmarks.audit.learners import Trained
+from benchmarks.subjects import Subject, first_readings
 from docsieve.stats.audit import checking
 from docsieve.stats.audit.design import design
 from docsieve.stats.audit.sample import Sample

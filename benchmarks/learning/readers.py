@@ -18,24 +18,17 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 import docsieve as ds
-from benchmarks import tasks
+from benchmarks import subjects, tasks
 from benchmarks.audit import trials
 from benchmarks.audit.learners import Trained
-from benchmarks.audit.subjects import Subject
+from benchmarks.subjects import Subject
 from benchmarks.tasks import TOY, sized
 from docsieve.methods.hybrid.reader_hints import with_readers, worth_asking
 from docsieve.project.audit.drawing import _hedged, sharpened
 from docsieve.stats.audit import measures, terms
 from docsieve.stats.audit.draws import Draws
 
-KEYWORDS = {
-    "care": "harm*, hurt*, suffer*, cruel*, compassion*",
-    "equality": "equal*, racis*, sexis*, discriminat*",
-    "proportionality": "deserv*, earn*, merit*, fair*",
-    "loyalty": "loyal*, betray*, traitor*, patriot*",
-    "authority": "authorit*, obey*, respect*, law*",
-    "purity": "disgust*, gross, filth*, sin, sacred",
-}
+FOUNDATIONS = ["care", "equality", "proportionality", "loyalty", "authority", "purity"]
 N_LABELS, BATCH = sized(250, 50), 25
 ASKED_AT, ASKED_SHARE = sized(50, 25), 0.2  # a partial reader comes after this many labels
 NONE, PARTIAL = "none", "gpt-3.5-tuned"
@@ -48,13 +41,11 @@ def load(name: str) -> tuple[Subject, dict[str, np.ndarray]]:
         documents = pd.DataFrame({"text": corpus.texts, "truth": corpus.labels.to_numpy(bool)})
         said = ds.Keywords("river, rain").predict(corpus.texts).astype(float)
         return Subject(documents, tasks.keywords(name)), {PARTIAL: said}
-    folder = Path(os.environ["DOCSIEVE_DATA"], "moral")
-    comments = pd.read_csv(folder / "comments.csv.gz")
-    answers = pd.read_csv(folder / "model_answers.csv.gz")
-    answers = answers.pivot(index="doc_id", columns="model", values=name).loc[comments["doc_id"]]
-    documents = pd.DataFrame({"text": comments["text"], "truth": comments[name] == 1})
-    readers = {model: answers[model].to_numpy(float) for model in answers}
-    return Subject(documents, KEYWORDS[name], encoder="auto"), readers
+    subject = subjects.load(f"moral:{name}")
+    answers = pd.read_csv(Path(os.environ["DOCSIEVE_DATA"], "moral", "model_answers.csv.gz"))
+    answers = answers.pivot(index="doc_id", columns="model", values=name)
+    answers = answers.loc[subject.documents["doc_id"]]
+    return subject, {model: answers[model].to_numpy(float) for model in answers}
 
 
 class Trial:
@@ -136,7 +127,7 @@ class Trial:
 
 def main() -> None:
     parser = tasks.parser(__doc__)
-    parser.add_argument("names", nargs="*", default=sized(list(KEYWORDS), [TOY]))
+    parser.add_argument("names", nargs="*", default=sized(FOUNDATIONS, [TOY]))
     parser.add_argument("--seeds", type=int, default=sized(3, 1))
     parser.add_argument("--audits", type=int, default=sized(100, 1), help="for a learner")
     options, rows = parser.parse_args(), []

@@ -13,6 +13,7 @@ from sklearn.model_selection import StratifiedKFold
 import docsieve as ds
 from benchmarks import tasks
 from benchmarks.tasks import TOY, sized
+from docsieve.methods.hybrid.deferred import Source
 
 N_LABELS, N_FOLDS, N_SEEDS = sized((250, 5, 2), (50, 2, 1))
 
@@ -22,8 +23,10 @@ def measure(name: str) -> pd.Series:
     texts, truth = np.array(corpus.texts, object), corpus.labels.to_numpy(bool)
     whole, listing = (ds.Hybrid(tasks.keywords(name)) for _ in range(2))
     embedded = whole.prepare(list(texts))
-    unembedded = listing.prepare_shortlist(*listing._words(list(texts)), list(texts))
-    unembedded.source.least_listed = len(texts) // 20
+    views, blocks = listing._words(list(texts))
+    source = Source(list(texts), views.with_encoder("auto", list(texts)), blocks)
+    source._least = int(source.length * len(texts) / 20)
+    unembedded = listing.prepare_shortlist(source)
 
     def chosen(hybrid: ds.Hybrid, features: object, pool: np.ndarray, seed: int) -> np.ndarray:
         loop = ds.LearningLoop(hybrid, list(texts[pool]), seed=seed, features=features[pool])

@@ -15,7 +15,7 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 _HOMES = {
     "Corpus": "corpus.corpus",
-    "read_corpus": "corpus.reading",
+    "read_corpus": "corpus.loading",
     "read_keywords": "methods.query.dictionaries",
     "Dfm": "features.text.dfm",
     "build_dfm": "features.text.dfm",

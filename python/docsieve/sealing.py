@@ -27,7 +27,7 @@ def _checksum(file: Path) -> int:
     return _read_checksum(file.absolute(), status.st_size, status.st_mtime_ns)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2**14)
 def _read_checksum(file: Path, size: int, changed: int) -> int:
     """A process reads a file again only if its size or time has changed."""
     checksum = 0

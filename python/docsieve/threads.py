@@ -8,6 +8,7 @@ threads. numba's own thread pool is avoided: some of its back ends abort under a
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -16,13 +17,21 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
+_MOST_LARGE = 4
 
-def in_threads(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
-    """Yield ``work(item)`` in the order of ``items``, computed on every core."""
+
+def in_threads(
+    work: Callable[[Item], Value], items: Iterable[Item], *, large: bool = False
+) -> Iterator[Value]:
+    """Yield ``work(item)`` in the order of ``items``, computed on every core.
+
+    Of ``large`` items, which take much memory, only a few are worked on at once.
+    """
     from joblib import cpu_count  # slow to import
 
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        yield from pool.map(work, items)
+    context = copy_context()  # so that notes go where the caller's do
+    with ThreadPoolExecutor(min(cpu_count(), _MOST_LARGE) if large else cpu_count()) as pool:
+        yield from pool.map(lambda item: context.copy().run(work, item), items)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

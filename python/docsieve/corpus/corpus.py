@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import compress
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -20,13 +22,16 @@ from docsieve.corpus.columns import (
     typed,
 )
 from docsieve.corpus.labels import parse_labels
+from docsieve.corpus.spool import Spool
 from docsieve.errors import InputError, counted, listing
 from docsieve.progress import say
 
 Names: TypeAlias = str | Sequence[str]
+TextParts: TypeAlias = Callable[[], Iterator[pd.Series]]
 
 MAX_CHARACTERS = 10_000_000
 
+_AT_ONCE = 10_000  # texts
 _OWN_COLUMNS = ("doc_id", "text", "label")
 _ROUNDED = r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+"
 
@@ -50,8 +55,8 @@ class Corpus:
     <Corpus data: 2 documents, 0 empty, 0 duplicates, 1 relevant>
     """
 
-    def __init__(self, frame: pd.DataFrame, name: str) -> None:
-        self._frame = frame.reset_index(drop=True)
+    def __init__(self, frame: pd.DataFrame, name: str, on_disk: TextParts | None = None) -> None:
+        self._frame, self._on_disk = frame.reset_index(drop=True), on_disk
         self.name = name
 
     @classmethod
@@ -96,7 +101,22 @@ class Corpus:
         # A table from `read_table` knows its rows' places in the file.
         is_placed = frame.index.name == "row" and frame.index.is_unique
         frame = frame.set_axis(frame.index if is_placed else range(1, len(frame) + 1))
-        return cls(_standardise(frame, name, text, id, label, positive), name)
+        frame, on_disk = _standardise(frame, name, text, id, label, positive)
+        return cls(frame, name, on_disk)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.to_pandas(), self.name)  # another machine has no scratch file
+
+    def _text_parts(self) -> Iterator[pd.Series]:
+        if self._on_disk:
+            return self._on_disk()
+        texts = self._frame["text"]
+        return (texts.iloc[start : start + _AT_ONCE] for start in range(0, len(self), _AT_ONCE))
+
+    @cached_property
+    def _digests(self) -> np.ndarray:
+        """A number for each text that is not empty, which equal ones share."""
+        return np.fromiter(map(hash, filter(None, map(str.strip, each_text(self)))), np.int64)
 
     def __len__(self) -> int:
         return len(self._frame)
@@ -112,11 +132,11 @@ class Corpus:
         str
             The counts in one line.
         """
-        texts, labels = self._frame["text"].str.strip(), self._frame["label"]
+        labels = self._frame["label"]
         parts = [
             counted(len(self), "document"),
-            f"{(texts == '').sum():,} empty",
-            counted(texts[texts != ""].duplicated().sum(), "duplicate"),
+            f"{len(self) - len(self._digests):,} empty",
+            counted(pd.Index(self._digests).duplicated().sum(), "duplicate"),
             f"{labels.sum():,} relevant" if labels.notna().any() else "no labels",
         ]
         if 0 < (unlabelled := labels.isna().sum()) < len(self):
@@ -131,7 +151,7 @@ class Corpus:
     @property
     def texts(self) -> list[str]:
         """The documents' texts, in order."""
-        return self._frame["text"].tolist()
+        return list(each_text(self))
 
     @property
     def labels(self) -> pd.Series:
@@ -146,7 +166,9 @@ class Corpus:
         Corpus
             A new corpus, in the same order.
         """
-        return type(self)(self._frame[self._frame["label"].notna()], self.name)
+        has_label = self._frame["label"].notna()
+        texts = pd.array(list(compress(each_text(self), has_label)), "string")
+        return type(self)(self._frame[has_label].assign(text=texts), self.name)
 
     def fingerprint(self) -> str:
         """What tells this corpus from any other.
@@ -158,7 +180,7 @@ class Corpus:
         """
         digest = hashlib.sha256()
         labels = self._frame["label"].astype("Int8").fillna(-1).tolist()
-        for document in zip(self.ids, self.texts, labels, strict=True):
+        for document in zip(self.ids, each_text(self), labels, strict=True):
             digest.update(json.dumps(document).encode())
         return digest.hexdigest()
 
@@ -170,7 +192,19 @@ class Corpus:
         pandas.DataFrame
             A copy with ``doc_id``, ``text``, ``label`` and then the metadata.
         """
+        if self._on_disk:
+            return self._frame.assign(text=pd.concat(self._on_disk()).array)
         return self._frame.copy()
+
+
+def each_text(corpus: Corpus) -> Iterator[str]:
+    """The texts in order, of which only a few are in memory at once."""
+    return (text for part in corpus._text_parts() for text in part.tolist())
+
+
+def without_texts(corpus: Corpus) -> pd.DataFrame:
+    """``doc_id``, ``label`` and the metadata."""
+    return corpus._frame.drop(columns="text")
 
 
 def check_corpus(corpus: object) -> None:
@@ -180,7 +214,7 @@ def check_corpus(corpus: object) -> None:
             f"Expected a Corpus; got a {type(corpus).__name__}.",
             "Make one with {read_corpus()}, {Corpus.from_pandas()} or {datasets.load()}.",
         )
-    if not any(map(str.strip, corpus.texts)):
+    if not any(map(str.strip, each_text(corpus))):
         raise InputError(
             f"Every text of {corpus.name} is empty.", "Name the right column with {text=}."
         )
@@ -214,8 +248,11 @@ def _standardise(
     id: str | None,
     label: str | None,
     positive: object,
-) -> pd.DataFrame:
-    """Put ``doc_id``, ``text`` and ``label`` first. The index of ``frame`` names rows in errors."""
+) -> tuple[pd.DataFrame, TextParts | None]:
+    """Put ``doc_id``, ``text`` and ``label`` first. The index of ``frame`` names rows in errors.
+
+    If the table has a `Spool` that holds its texts, they stay there, and are given in parts.
+    """
     notes, frame.attrs = frame.attrs, {}
     if frame.empty:
         raise InputError(f"{source} has no documents. It needs a row for each text.")
@@ -231,7 +268,14 @@ def _standardise(
                 "Rename its column, or leave the file out."
             )
     own = pd.DataFrame({"text": _joined(frame[texts], source)})
-    used = texts if len(texts) == 1 else []
+    used, on_disk = list(texts) if len(texts) == 1 else [], None
+    if spool := notes.get("spool"):
+        spool.restore(frame, but=texts)
+        if long := [name for name in texts if name in spool.columns]:
+            on_disk = partial(_spooled, spool, frame[texts], source)
+            if not used:
+                say(f"{source}: {listing(long)} is part of the text, and is not kept beside it.")
+            used = long
     if id is None:
         id = find_optional_column(frame, "doc_id")
     if id is None:
@@ -252,7 +296,11 @@ def _standardise(
     kept = (typed(cells) if name in untyped else cells for name, cells in metadata.items())
     names = [f"{name}_original" if name in _OWN_COLUMNS else name for name in metadata.columns]
     columns = dict(zip(distinct_names(names), kept, strict=True))
-    return pd.DataFrame({name: own[name] for name in _OWN_COLUMNS} | columns)
+    return pd.DataFrame({name: own[name] for name in _OWN_COLUMNS} | columns), on_disk
+
+
+def _spooled(spool: Spool, columns: pd.DataFrame, source: str) -> Iterator[pd.Series]:
+    return (_joined(part, source) for part in spool.restored(columns))
 
 
 def text_columns(

@@ -210,6 +210,12 @@ def check_zip(file: File) -> int:
     return _allowance(file) - size
 
 
+def check_unpacked(path: Path, size: int) -> None:
+    """Refuse a file that is read in parts, once it has given too much for its size on disk."""
+    allowed = max(ANY_RATIO_UP_TO, MAX_RATIO * path.stat().st_size)
+    _check_size(File(path.name, b""), size, allowed)
+
+
 def _allowance(file: File) -> int:
     return min(MAX_UNPACKED, max(ANY_RATIO_UP_TO, MAX_RATIO * len(file.data)))
 

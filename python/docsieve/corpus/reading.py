@@ -1,4 +1,4 @@
-"""From files to a table, and to a corpus. `formats` has a parser for each kind of file."""
+"""From files to a table. `formats` has a parser for each kind of file."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from docsieve.corpus.columns import column_key, distinct_names
-from docsieve.corpus.corpus import ByColumn, Corpus, Names, as_names
+from docsieve.corpus.corpus import ByColumn
 from docsieve.corpus.files import (
     ARCHIVES,
     File,
@@ -59,47 +59,6 @@ _ONE_ROW = re.compile(r"\S+\t.*\n?(?:\S+\t.*)?")
 _ABOUT = re.compile(r"(^|/)(read_?me|licen[cs]e)\.(txt|html|pdf|docx)$|_doclist\.\w+$", re.I)
 
 
-def read_corpus(
-    path: Paths,
-    text: Names | None = None,
-    id: str | None = None,
-    label: str | None = None,
-    positive: object = None,
-    *,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-) -> Corpus:
-    """Read documents from files, and say in one line what was read.
-
-    Parameters
-    ----------
-    path
-        A file, archive, folder or glob, or a list of them. ``docs/input.md`` has the formats.
-    text, id, label, positive
-        As in `Corpus.from_pandas`.
-    encoding
-        Overrules the usual reading of text as UTF-8, UTF-16 or Windows-1252.
-    sheet
-        A workbook's sheet, by name or by number from 1.
-
-    Returns
-    -------
-    Corpus
-        The documents of all the files, with their other columns as metadata.
-
-    Examples
-    --------
-    >>> _ = Path("news.csv").write_text("id,body\\na,Oil rose.\\nb,Wheat fell.")
-    >>> len(read_corpus("news.csv", text="body", id="id"))
-    2
-    """
-    columns = [name for name in (*as_names(text), id, label) if name]
-    table = read_table(path, columns, encoding, sheet=sheet)
-    corpus = Corpus.from_pandas(table, text, id, label, positive, name=_name(path))
-    say(f"Read {corpus.name}: {corpus.describe()}.")
-    return corpus
-
-
 def read_table(
     path: Paths,
     columns: Sequence[str] = (),
@@ -119,10 +78,10 @@ def read_table(
     if len(files) == 1 and not any(given.is_dir() for given in as_paths(path)):
         table = _read_alone(files[0])
     else:
-        table = _read_together(files, _name(path))
+        table = _read_together(files, name_of(path))
     if note := encoding_note(files):
         say(note)
-    return _composed(table).rename_axis("row")
+    return composed(table).rename_axis("row")
 
 
 def files_of_records(paths: dict[str, Path], encoding: str | None) -> set[str]:
@@ -144,7 +103,8 @@ def tidied(table: pd.DataFrame, file: File) -> pd.DataFrame:
     return with_post_texts(with_reference_columns(table, file), file)
 
 
-def _name(path: Paths) -> str:
+def name_of(path: Paths) -> str:
+    """What a corpus from these files is called."""
     first, *more = as_paths(path)
     name = first.name if first.name not in ("", "..") else first.resolve().name
     return f"{name} and {len(more)} more" if more else name
@@ -161,7 +121,7 @@ def _corpus_files(path: Paths) -> list[File]:
     }
     files = [file for file in found if file.name not in extras] or found
     if not files:
-        what = f"Cannot read {file_names(others)}" if others else f"{_name(path)} holds no files"
+        what = f"Cannot read {file_names(others)}" if others else f"{name_of(path)} holds no files"
         raise InputError(f"{what}. The endings that can be read are: {' '.join(SUFFIXES)}")
     pass_over(others + sorted(extras) if len(files) < len(found) else others)
     return files
@@ -233,13 +193,7 @@ def _stack(tables: dict[str, pd.DataFrame], columns: Sequence[str]) -> pd.DataFr
         part = table.set_axis(distinct_names(names[name] for name in table.columns), axis=1)
         parts[source] = part.set_axis(table.index.astype(str) + f" of {source}")
     parts = {source: part for source, part in parts.items() if len(part)} or parts
-    # Whole numbers that meet floats would become floats, and long ids would lose digits.
-    types = Counter(name for name, _ in {t for p in parts.values() for t in p.dtypes.items()})
-    as_text = [name for name, count in types.items() if count > 1]
-    for part in parts.values():
-        for name in part.columns.intersection(as_text):
-            part[name] = part[name].astype("string")
-    stacked = pd.concat(parts.values())
+    stacked, as_text = concatenated(list(parts.values()))
     lacking = {c: s for s, part in reversed(parts.items()) for c in stacked if c not in part}
     column = distinct_names([*stacked.columns, "file"])[-1]
     sources = pd.Series(list(parts), dtype="string").repeat(list(map(len, parts.values())))
@@ -260,7 +214,20 @@ def _stack(tables: dict[str, pd.DataFrame], columns: Sequence[str]) -> pd.DataFr
     return stacked
 
 
-def _composed(table: pd.DataFrame) -> pd.DataFrame:
+def concatenated(parts: Sequence[pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:
+    """The parts one below another, and the columns that became text since their types differ.
+
+    Whole numbers that meet floats would become floats, and long ids would lose digits.
+    """
+    types = Counter(name for name, _ in {t for part in parts for t in part.dtypes.items()})
+    as_text = [name for name, count in types.items() if count > 1]
+    for part in parts:
+        for name in part.columns.intersection(as_text):
+            part[name] = part[name].astype("string")
+    return pd.concat(parts), as_text
+
+
+def composed(table: pd.DataFrame) -> pd.DataFrame:
     """Accents in one spelling. macOS and some PDF tools write a letter and its accent apart."""
     for place, (_, column) in enumerate(table.items()):
         if isinstance(column.dtype, pd.StringDtype):

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from docsieve.corpus.corpus import ByColumn
 from docsieve.corpus.files import (
     DAMAGED_ARCHIVE,
     OPENERS,
@@ -22,7 +23,7 @@ from docsieve.corpus.files import (
     on_disk,
     unpacked_name,
 )
-from docsieve.corpus.formats.delimited import find_layout
+from docsieve.corpus.formats.delimited import streaming_layout
 from docsieve.corpus.formats.grid import read_header
 from docsieve.corpus.formats.json_records import read_json
 from docsieve.corpus.formats.parquet import to_frame
@@ -58,8 +59,7 @@ def stream_tables(
     path: Paths, columns: Sequence[str], encoding: str | None
 ) -> Iterator[pd.DataFrame]:
     """One of `list_files`, in order and in parts. ``columns`` tell a header from a title."""
-    stream = isinstance(path, Path) and path.is_file() and _stream(path)
-    if stream and isinstance(path, Path) and path.stat().st_size > READ_WHOLE_UP_TO:
+    if isinstance(path, Path) and is_streamed(path) and (stream := _stream(path)):
         for part in stream(path, columns, encoding):
             yield tidied(part, File(path.name, b"", columns=columns))
         return
@@ -67,6 +67,11 @@ def stream_tables(
     size = max(int(table.memory_usage(deep=True).sum()), 1)
     step = max(min(MOST_ROWS, len(table) * MOST_BYTES // size), 1)
     yield from (table.iloc[start : start + step] for start in range(0, len(table), step))
+
+
+def is_streamed(path: Path) -> bool:
+    """Whether this is a file that is large, and of a kind that can be read in parts."""
+    return path.is_file() and bool(_stream(path)) and path.stat().st_size > READ_WHOLE_UP_TO
 
 
 def _stream(path: Path) -> Callable[..., Iterator[pd.DataFrame]] | None:
@@ -158,28 +163,34 @@ def _delimited(path: Path, columns: Sequence[str], encoding: str | None) -> Iter
     with _lines(path, encoding) as lines:
         opening = next(_parts(lines, lambda line: (1, len(line))))
         file = File(path.name, "".join(opening).encode(), "utf-8", columns)
-        layout = find_layout(file)
+        layout = streaming_layout(file)
         parser = layout.read(chain(opening, lines))
 
-        def rows() -> Iterator[list[str]]:
-            for row in islice(parser, layout.header_at, None):
-                if len(row) == len(layout.header) and any(row):
-                    yield row
-                elif "".join(row).strip():
-                    raise csv.Error(f"{len(row)} cells under {len(layout.header)} column names")
+        def numbered() -> Iterator[tuple[int, list[str]]]:
+            for number, row in islice(enumerate(parser, 1), layout.header_at, None):
+                # In a table of one column, "" is an empty text and not an empty row.
+                if any(map(str.strip, row)) or (row == [""] and len(layout.header) == 1):
+                    if len(row) != len(layout.header):
+                        raise csv.Error(f"{len(row)} cells under {len(layout.header)} column names")
+                    yield number, row
 
         try:
-            filled = rows()
+            filled = numbered()
             top = list(islice(filled, 100))
-            names, n_header_rows = read_header(top or [()], file)
-            names = [name or f"column_{number}" for number, name in enumerate(names, 1)]
-            headers = top[:n_header_rows]
-            body = (row for row in chain(top, filled) if row not in headers)
-            for part in _parts(body, lambda row: (1, sum(map(len, row)))):
-                yield unguard(pd.DataFrame(part, columns=names, dtype="string"))
+            given, n_header_rows = read_header([row for _, row in top] or [()], file)
+            names = [name or f"column_{number}" for number, name in enumerate(given, 1)]
+            unnamed = [name for name, own in zip(names, given, strict=True) if not own]
+            headers = [row for _, row in top[:n_header_rows] if len(row) > 1]
+            body = (one for one in chain(top[n_header_rows:], filled) if one[1] not in headers)
+            for part in _parts(body, lambda one: (1, sum(map(len, one[1])))):
+                numbers, rows = zip(*part, strict=True)
+                table = unguard(pd.DataFrame(list(rows), list(numbers), names, dtype="string"))
+                table.attrs = {"untyped": ByColumn.fromkeys(names), "unnamed": unnamed}
+                yield table
         except csv.Error as error:
             raise InputError(
                 f"{path.name}, line {parser.line_num:,}: {error}. In a file this large, a text "
                 "with a separator, a line break or a quotation mark must be quoted, and its own "
-                'quotation marks doubled ("").'
+                'quotation marks doubled ("").',
+                kind="irregular",
             ) from error

@@ -1,11 +1,13 @@
 """Tables to CSV, XLSX, Parquet and Stata, such that a spreadsheet runs no text as a formula."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError
 from xlsxwriter.utility import xl_range_abs
@@ -13,6 +15,8 @@ from xlsxwriter.utility import xl_range_abs
 from docsieve.corpus.replacing import replacing
 from docsieve.corpus.stata import stata_columns, write_stata
 from docsieve.errors import InputError
+
+Table: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 
 ENDINGS = (".csv", ".xlsx", ".parquet", ".dta")
 
@@ -28,7 +32,7 @@ _FIGURES = [
 ]
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def to_csv(table: pd.DataFrame, *, has_header: bool = True, is_part: bool = False) -> str:
     """CSV in which text that a spreadsheet would run as a formula gets an apostrophe before it."""
     table = table.rename(columns=str)
     texts = table.select_dtypes(["object", "string", "category"]).astype("string")
@@ -37,8 +41,9 @@ def to_csv(table: pd.DataFrame) -> str:
     guarded = table.assign(**texts.replace(_FORMULA, r"'\1", regex=True), **flags)
     header = guarded.columns.str.replace(_FORMULA, r"'\1", regex=True).tolist()
     # Some versions of Python quote a carriage return only if the lines end in one.
-    has_return = any(column.str.contains("\r").any() for _, column in texts.items())
-    return guarded.to_csv(index=False, header=header, lineterminator="\r\n" if has_return else "\n")
+    may_have_return = is_part or any(column.str.contains("\r").any() for _, column in texts.items())
+    ending = "\r\n" if may_have_return else "\n"
+    return guarded.to_csv(index=False, header=has_header and header, lineterminator=ending)
 
 
 def unguard(table: pd.DataFrame) -> pd.DataFrame:
@@ -96,7 +101,7 @@ def check_ending(path: Path, endings: Sequence[str] = ENDINGS) -> str:
 
 
 def write_table(
-    table: pd.DataFrame,
+    table: Table,
     path: str | Path,
     *,
     for_excel: bool = False,
@@ -106,25 +111,46 @@ def write_table(
     """Write by the file's ending. ``for_excel`` gives a CSV the mark that Excel needs for UTF-8.
 
     Unless ``is_earlier`` is given, it goes only over figures, or a table with the same columns.
-    In XLSX, the columns with ``choices`` get a drop-down list.
+    In XLSX, the columns with ``choices`` get a drop-down list. A table that comes in parts is
+    held whole only for XLSX and Stata.
     """
 
     def is_alike(file: Path) -> bool:
         columns = columns_of(file)
-        return columns == list(map(str, table.columns)) or holds_figures(columns)
+        return columns == list(map(str, opening[0].columns)) or holds_figures(columns)
 
     path = Path(path).expanduser()
     suffix = check_ending(path)
+    rest = iter([table] if isinstance(table, pd.DataFrame) else table)
+    opening = list(islice(rest, 2))
+    parts = chain(opening, rest)
     with replacing(path, is_earlier or is_alike) as draft:
         if suffix == ".csv":
-            draft.write_text(to_csv(table), "utf-8-sig" if for_excel else "utf-8", newline="")
+            with draft.open(
+                "w", encoding="utf-8-sig" if for_excel else "utf-8", newline=""
+            ) as file:
+                for number, part in enumerate(parts):
+                    file.write(to_csv(part, has_header=not number, is_part=len(opening) > 1))
         elif suffix == ".xlsx":
-            draft.write_bytes(_to_xlsx(table, choices or {}))
+            draft.write_bytes(_to_xlsx(pd.concat(parts), choices or {}))
         elif suffix == ".dta":
-            write_stata(table, draft)
+            write_stata(pd.concat(parts), draft)
+        elif len(opening) == 1:
+            opening[0].to_parquet(draft, index=False)
         else:
-            table.to_parquet(draft, index=False)
+            _write_parquet(parts, draft)
     return path
+
+
+def _write_parquet(parts: Iterator[pd.DataFrame], file: Path) -> None:
+    first = pa.Table.from_pandas(next(parts), preserve_index=False)
+    # Only a column of dates has Python objects, and in the first part it may be empty.
+    fields = [f.with_type(pa.date32()) if pa.types.is_null(f.type) else f for f in first.schema]
+    schema = pa.schema(fields, first.schema.metadata)
+    with pq.ParquetWriter(file, schema) as writer:
+        writer.write_table(first.cast(schema))
+        for part in parts:
+            writer.write_table(pa.Table.from_pandas(part, schema, preserve_index=False))
 
 
 def _to_xlsx(table: pd.DataFrame, choices: Mapping[str, Sequence[str]]) -> bytes:

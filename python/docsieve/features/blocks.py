@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +25,11 @@ class Blocks:
     """Named matrices with a row per document. Indexing by rows gives those documents."""
 
     matrices: Mapping[str, Any]
+
+    @cached_property
+    def mark(self) -> object:
+        """Tells this very object from any other, without keeping it in memory."""
+        return object()
 
     def __getitem__(self, rows: np.ndarray) -> "Blocks":
         return Blocks({name: matrix[rows] for name, matrix in self.matrices.items()})
@@ -98,12 +104,13 @@ class TextViews(dict[str, Any]):
 
     def fit_transform(self, texts: Sequence[str]) -> dict[str, Any]:
         """Fit the views that need no encoder, and return their blocks."""
-        blocks = {}
-        for name, view in self.items():
-            if name == "passages":  # sentences are split by the rules of the language just found
-                view.words.language = self["words"].language
-            blocks[name] = view.fit_transform(texts)
-        return blocks
+        return {name: self.fit_transform_one(name, texts) for name in self}
+
+    def fit_transform_one(self, name: str, texts: Sequence[str]) -> Any:
+        """Fit one view, and return its block. That of ``words`` must come first."""
+        if name == "passages":  # sentences are split by the rules of the language that it found
+            self[name].words.language = self["words"].language
+        return self[name].fit_transform(texts)
 
     def transform(self, texts: Sequence[str]) -> dict[str, Any]:
         """The blocks of further texts."""

@@ -47,8 +47,8 @@ class Keywords(Retriever):
     def run(self, pool: Pool, rows: np.ndarray, relevant: np.ndarray) -> Run:
         if type(self) is not Keywords:  # a subclass may score in a way of its own
             return super().run(pool, rows, relevant)
-        margins = query_margins(parse(self.keywords), pool.texts, UNICODE)
-        return Run(self, margins, margins > 0, False)
+        [found] = pool.matches([parse(self.keywords)]).values()
+        return Run(self, np.where(found, 1.0, -1.0), found.copy(), False)
 
     def about(self) -> dict[str, Any]:
         return super().about() | {"query": show(parse(self.keywords))}

@@ -35,6 +35,8 @@ class LearningLoop:
         Decides the random batches, and ties.
     features
         The texts' features, if ``learner.prepare`` has already made them.
+    digests
+        A number for each text, which equal texts share, if those are known already.
 
     Examples
     --------
@@ -53,6 +55,7 @@ class LearningLoop:
         *,
         seed: int = 0,
         features: Any = None,
+        digests: np.ndarray | None = None,
     ) -> None:
         check_choice("strategy", strategy, STRATEGIES)
         if features is None or not isinstance(texts, Sequence):
@@ -61,7 +64,9 @@ class LearningLoop:
         self._learner, self.strategy = learner, strategy
         self.labels: dict[int, bool] = {}
         self._texts, self._features = texts, features
-        self._text_of = pd.factorize(np.fromiter(map(hash, texts), np.int64, len(texts)))[0]
+        if digests is None:
+            digests = np.fromiter(map(hash, texts), np.int64, len(texts))
+        self._text_of = pd.factorize(digests)[0]
         self._shuffled = np.random.default_rng(seed).permutation(len(texts))
         self._margins: np.ndarray | None = None
 

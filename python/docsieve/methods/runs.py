@@ -1,6 +1,6 @@
 """What a method's run over a project takes and gives. This loads no method."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from docsieve.corpus.corpus import Corpus
 from docsieve.errors import InputError
+from docsieve.methods.query import Query
 
 CHECK_LABELS = "Check {label=} and {positive=}."
 
@@ -19,6 +20,8 @@ class Pool(Protocol):
     def texts(self) -> Sequence[str]: ...
 
     def corpus(self) -> Corpus: ...
+
+    def matches(self, queries: Sequence[Query]) -> Mapping[Query, np.ndarray]: ...
 
 
 class Run(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from docsieve.cluster import on_cluster
-from docsieve.corpus.corpus import Corpus, check_corpus
+from docsieve.corpus.corpus import Corpus, check_corpus, without_texts
 from docsieve.messages import Message
 from docsieve.methods.llm.language_model import LanguageModel
 from docsieve.project.audit import drawing, planning
@@ -139,7 +139,8 @@ class Project:
         store.create(corpus, shared, named)
         project = cls(store)
         if import_labels:
-            project.add_labels(corpus, IMPORTED, answered_by=answered_by)
+            labels = without_texts(corpus)[["doc_id", "label"]]
+            project.add_labels(labels, IMPORTED, answered_by=answered_by)
         return project
 
     @classmethod

@@ -31,13 +31,15 @@ def take_apart(tree: Any) -> tuple[str, dict[str, np.ndarray]]:
     return json.dumps(tree, default=stand_in), arrays
 
 
-def put_together(outline: str | bytes, load: Callable[[str], np.ndarray]) -> Any:
-    """The reverse of `take_apart`."""
+def put_together(
+    outline: str | bytes, load: Callable[[str], np.ndarray], is_checked: bool = False
+) -> Any:
+    """The reverse of `take_apart`. SciPy's products do not check their indices, so this does."""
 
     def replaced(node: dict[str, Any]) -> Any:
         if "$csr" in node:
             matrix = sparse.csr_array(tuple(node["$csr"]), tuple(node["shape"]))
-            matrix.check_format(full_check=True)  # SciPy's products do not check their indices
+            matrix.check_format(full_check=not is_checked)
             return matrix
         return load(node["$array"]) if "$array" in node else node
 

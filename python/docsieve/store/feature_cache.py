@@ -25,6 +25,8 @@ class FeatureCache:
 
     def __init__(self, study_folder: Path) -> None:
         self.folder = study_folder / "cache"
+        self._checked: set[Path] = set()
+        self._unwritten: dict[str, tuple[Path, Any]] = {}  # by kind
 
     def _entry(self, kind: str, made_from: object) -> Path:
         digest = hashlib.sha256(repr((__version__, made_from)).encode()).hexdigest()
@@ -37,19 +39,26 @@ class FeatureCache:
     def get(self, kind: str, made_from: object, make: Callable[[], Any]) -> Any:
         """The entry's data, which is made and stored first if it is missing or damaged."""
         entry = self._entry(kind, made_from)
+        if kind in self._unwritten and self._unwritten[kind][0] == entry:
+            return self._unwritten[kind][1]
         with suppress(OSError, ValueError, EOFError):
             if is_intact(entry / _SEAL):
-                return _mapped(entry)
+                return self._mapped(entry)
         tree = make()
         try:
             for outdated in self.folder.glob(f"{kind}-{'[0-9a-f]' * 16}"):
                 shutil.rmtree(outdated, ignore_errors=True)
             self._store(entry, tree)
             # Windows deletes no file that a process has mapped, so a damaged entry may remain.
-            return _mapped(entry) if is_intact(entry / _SEAL) else tree
+            if is_intact(entry / _SEAL):
+                return self._mapped(entry)
         except OSError as error:
-            say(f"Cannot write to {self.folder} ({error.strerror}), so features stay in memory.")
-            return tree
+            if not self._unwritten:
+                say(
+                    f"Cannot write to {self.folder} ({error.strerror}), so features stay in memory."
+                )
+        self._unwritten[kind] = entry, tree
+        return tree
 
     def empty(self, shape: tuple[int, int], dtype: type) -> np.ndarray:
         """An array to fill that may be larger than memory. Its file goes when it does."""
@@ -73,9 +82,10 @@ class FeatureCache:
             if not entry.exists():  # another process may have been quicker
                 draft.rename(entry)
 
+    def _mapped(self, entry: Path) -> Any:
+        def load(name: str) -> np.ndarray:
+            return np.asarray(np.load(entry / Path(name).name, mmap_mode="c", allow_pickle=False))
 
-def _mapped(entry: Path) -> Any:
-    def load(name: str) -> np.ndarray:
-        return np.asarray(np.load(entry / Path(name).name, mmap_mode="c", allow_pickle=False))
-
-    return put_together((entry / OUTLINE).read_bytes(), load)
+        tree = put_together((entry / OUTLINE).read_bytes(), load, entry in self._checked)
+        self._checked.add(entry)
+        return tree

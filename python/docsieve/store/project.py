@@ -10,8 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from docsieve.corpus.corpus import Corpus
+from docsieve.corpus.corpus import Corpus, each_text, without_texts
 from docsieve.errors import InputError, StudyError, listing
+from docsieve.progress import bar
 from docsieve.store.cells import from_json, pack, unpack
 from docsieve.store.study import Study, now
 from docsieve.store.subjects import insert_subject
@@ -103,9 +104,10 @@ class ProjectStore:
 
     def _append(self, connection: sqlite3.Connection, corpus: Corpus) -> None:
         (first,) = connection.execute("SELECT n_documents FROM corpus").fetchone()
-        rows = zip(range(first, first + len(corpus)), corpus.ids, corpus.texts, strict=True)
+        texts = bar("Storing the documents", each_text(corpus), len(corpus), " texts")
+        rows = zip(range(first, first + len(corpus)), corpus.ids, texts, strict=True)
         connection.executemany("INSERT INTO documents VALUES (?, ?, ?, NULL)", rows)
-        metadata = corpus.to_pandas().drop(columns=["text", "label"]).rename(columns=str)
+        metadata = without_texts(corpus).drop(columns="label").rename(columns=str)
         connection.execute(
             "INSERT INTO metadata VALUES (?, ?)", (first, pack(_one_type_each(metadata)))
         )

@@ -224,6 +224,11 @@ class Study:
             cursor = connection.execute(query, parameters)
             return pd.DataFrame(cursor.fetchall(), columns=[c[0] for c in cursor.description])
 
+    def rows(self, query: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        """`select` without the cost of a table."""
+        with self._connect() as connection:
+            return connection.execute(query, parameters).fetchall()
+
     def kind(self) -> Kind | None:
         """What the study holds, unless it is still empty."""
         marks: dict[str, Kind] = {

@@ -15,10 +15,14 @@ _PER_READ = 1000
 
 
 class StoredTexts(Sequence[str]):
-    """The first ``length`` documents' texts, by position."""
+    """The texts of ``length`` documents, by their position after the ``first``."""
 
-    def __init__(self, study: Study, length: int) -> None:
-        self._study, self._length = study, length
+    def __init__(self, study: Study, length: int, first: int = 0) -> None:
+        self._study, self._length, self._first = study, length, first
+
+    def part(self, rows: range) -> "StoredTexts":
+        """These texts, still on disk."""
+        return StoredTexts(self._study, len(rows), self._first + rows.start)
 
     def __len__(self) -> int:
         return self._length
@@ -30,9 +34,9 @@ class StoredTexts(Sequence[str]):
         return not self._study.select(query).to_numpy().any()
 
     def empty_rows(self) -> list[int]:
-        """The positions of the texts that are blank."""
-        query = f"SELECT position FROM documents WHERE {IS_EMPTY} AND position < ?"
-        return self._study.select(query, [self._length])["position"].tolist()
+        """The rows of the texts that are blank."""
+        query = f"SELECT position - ? FROM documents WHERE {IS_EMPTY}"
+        return [row for (row,) in self._study.rows(query, [self._first]) if 0 <= row < len(self)]
 
     def require(self) -> None:
         """Refuse work that needs the texts, if they were left out."""
@@ -54,7 +58,11 @@ class StoredTexts(Sequence[str]):
             yield from self[start : start + _PER_READ]
 
     def take(self, rows: Iterable[int]) -> list[str]:
-        """The texts at these positions, in that order, to be shown."""
+        """The texts of these rows, in that order, to be shown."""
+        return [_LEFT_OUT if text is None else text for text in self.stored(rows)]
+
+    def stored(self, rows: Iterable[int]) -> list[str | None]:
+        """`take`, with None for a text that was left out."""
         query = "SELECT text FROM json_each(?) JOIN documents ON position = value ORDER BY key"
-        texts = self._study.select(query, [json.dumps(list(map(int, rows)))])["text"]
-        return texts.fillna(_LEFT_OUT).tolist()
+        positions = json.dumps([self._first + int(row) for row in rows])
+        return [text for (text,) in self._study.rows(query, [positions])]

@@ -30,7 +30,7 @@ from docsieve.project.state.workspace import subjects_of
 from docsieve.store.applied import Output
 from docsieve.store.arrays import pack_arrays, unpack_arrays
 
-RECIPE = 2  # raised whenever files would be cut into other partitions
+RECIPE = 3  # raised whenever files would be cut into other partitions
 
 _MOST_WORKERS = 8
 _OWN_COLUMNS = ("doc_id", "score", "relevant", "file")

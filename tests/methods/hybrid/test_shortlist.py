@@ -6,15 +6,15 @@ import pytest
 import docsieve as ds
 from docsieve.features import blocks
 from docsieve.features.vectors.encoder import Encoder
-from docsieve.methods.hybrid import unembedded
+from docsieve.methods.hybrid import deferred
 
 
 @pytest.fixture(autouse=True)
 def every_corpus_is_large(monkeypatch):
     monkeypatch.setattr(blocks, "_SHORT_TEXT", 0)
     for budget in ("_QUICK_TO_EMBED", "_LEAST_OF_LONG_TEXTS", "_SAMPLE"):
-        monkeypatch.setattr(unembedded, budget, 1)
-    monkeypatch.setattr(unembedded, "_FEWEST", 20)
+        monkeypatch.setattr(deferred, budget, 1)
+    monkeypatch.setattr(deferred, "_FEWEST", 20)
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_a_listed_text_gets_the_score_that_it_gets_as_a_further_text(small, pass
     in_pool, as_further = hybrid.margins(pool), hybrid.margins(hybrid.features(texts[10:]))
     agree = np.isclose(in_pool, as_further, atol=1e-4)
     assert 20 <= agree.sum() < 100
-    assert agree[np.argmax(as_further)]
+    assert agree[np.argmin(np.abs(as_further))]
 
 
 def test_a_comparison_embeds_a_shortlist(small, embedded):

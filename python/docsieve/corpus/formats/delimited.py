@@ -110,6 +110,13 @@ def find_layout(file: File) -> _Layout:
     return best[1]
 
 
+def streaming_layout(opening: File) -> _Layout:
+    """`find_layout` for reading row by row a file that starts so."""
+    layout = find_layout(opening)
+    is_unquoted = _is_unquoted(_LINE.findall(opening.text), layout)
+    return layout._replace(quoting=csv.QUOTE_NONE) if is_unquoted else layout
+
+
 def _single_quoted_rows(lines: list[str], layout: _Layout, file: File) -> list[Row]:
     rows, stray = _split(lines, layout)
     if stray:

@@ -1,6 +1,6 @@
 """Document-feature matrices, built natively or by quanteda."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -71,7 +71,8 @@ class Dfm:
         Dfm
             A new matrix.
         """
-        return replace(self, counts=_regroup(self.counts, self.terms, terms), terms=list(terms))
+        counts = regroup(self.counts, _places(self.terms, terms), len(terms))
+        return replace(self, counts=counts, terms=list(terms))
 
     def select(self, doc_ids: Sequence[str]) -> "Dfm":
         """Some of the documents.
@@ -200,29 +201,39 @@ def count_terms(
             sorted(answer["terms"])
         )
 
-    words = split.vocabulary
-    names = [
-        None if word in stops or is_punctuation(word) or (remove_numbers and is_number(word)) else s
-        for word, s in zip(words, stems(words, language) if stem else words, strict=True)
-    ]
+    names = term_names(split.vocabulary, language, stem, remove_numbers, stops)
     terms = sorted({name for name in names if name})
-    counts = split.counts()
-    del split  # for long texts, each of these takes hundreds of megabytes
-    counts = _regroup(counts, names, terms)
+    counts = count_columns(split, _places(names, terms), len(terms))
     if min_docs > 1:
         frequent = np.flatnonzero(np.bincount(counts.indices, minlength=len(terms)) >= min_docs)
         counts, terms = counts[:, frequent], [terms[i] for i in frequent]
     return Dfm(counts, terms, [], engine, language, min_docs)
 
 
-def _regroup(
-    counts: sparse.csr_array, names: Sequence[str | None], terms: Sequence[str]
-) -> sparse.csr_array:
-    """Sum the columns, called ``names``, into a column per term, dropping the others."""
-    target = pd.Index(terms, dtype=object).get_indexer(pd.Index(names, dtype=object))
+def term_names(
+    words: list[str], language: str, stem: bool, remove_numbers: bool, stops: Container[str] = ()
+) -> list[str | None]:
+    """For each word, the term that it counts as, if any."""
+    return [
+        None if word in stops or is_punctuation(word) or (remove_numbers and is_number(word)) else s
+        for word, s in zip(words, stems(words, language) if stem else words, strict=True)
+    ]
+
+
+def count_columns(tokens: Tokens, columns: np.ndarray, n_columns: int) -> sparse.csr_array:
+    """Documents by terms, given each word's column, or -1."""
+    return sparse.vstack([regroup(part, columns, n_columns) for part in tokens.uses()], "csr")
+
+
+def _places(names: Sequence[str | None], terms: Sequence[str]) -> np.ndarray:
+    return pd.Index(terms, dtype=object).get_indexer(pd.Index(names, dtype=object))
+
+
+def regroup(counts: sparse.csr_array, target: np.ndarray, n_columns: int) -> sparse.csr_array:
+    """Sum each column into its ``target``, or drop it if that is -1."""
     source = np.flatnonzero(target >= 0).astype(np.int32)  # or the product would have 64-bit ones
     cells = (np.ones(len(source), np.int32), (source, target[source].astype(np.int32)))
-    grouped = counts @ sparse.csr_array(cells, shape=(len(names), len(terms)))
+    grouped = counts @ sparse.csr_array(cells, shape=(len(target), n_columns))
     grouped.sort_indices()
     # liblinear takes 32-bit indices only.
     grouped.indices, grouped.indptr = (

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from docsieve.features.text.globs import as_regex, is_glob, split_pattern
 from docsieve.features.text.rulers import Rulers
@@ -53,7 +54,7 @@ class Index:
         for code, (word, key) in enumerate(zip(tokens.vocabulary, tokens.keys, strict=True)):
             if word != key:
                 self._respelled.setdefault(key, []).append(code)
-        self._positions = np.argsort(tokens.codes, kind="stable")
+        self._positions = _by_code(tokens)
         self._starts = np.concatenate([[0], tokens.frequencies.cumsum()])
         self.document_at = np.repeat(
             np.arange(len(tokens), dtype=np.int32), np.diff(tokens.offsets)
@@ -118,6 +119,13 @@ class Index:
         found = np.zeros(len(self), bool)
         found[self.document_at[spans.last]] = True
         return found
+
+
+def _by_code(tokens: Tokens) -> np.ndarray:
+    """The tokens' positions in the order of their codes. Transposing is a counting sort."""
+    n_tokens = len(tokens.codes)
+    cells = (np.ones(n_tokens, bool), tokens.codes, np.arange(n_tokens + 1, dtype=np.int32))
+    return sparse.csr_array(cells, (n_tokens, len(tokens.vocabulary))).tocsc().indices
 
 
 class PartsIndex(Index):

@@ -1,8 +1,10 @@
 """Stop words and stemmers, and a guess at a corpus's language."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 
+import numpy as np
 import Stemmer
 import stopwords
 import stopwordsiso
@@ -74,17 +76,22 @@ def stop_words_in(tokens: Tokens, language: str) -> frozenset[str]:
 
 def resolve_language(language: str, tokens: Tokens) -> str:
     """Turn ``auto`` into the language whose stop words are most frequent, or ``other``."""
+    return language_of_words(language, tokens.keys, tokens.frequencies)
+
+
+def language_of_words(language: str, keys: Iterable[str], frequencies: np.ndarray) -> str:
+    """`resolve_language`, given how often each word occurs."""
     check_choice("language", language, LANGUAGES)
     if language != "auto":
         return language
     frequency: Counter[str] = Counter()
-    for key, count in zip(tokens.keys, tokens.frequencies.tolist(), strict=True):
+    for key, count in zip(keys, frequencies.tolist(), strict=True):
         frequency[key] += count
     hits = {
         code: sum(frequency[key] for key in _stop_keys(code)) for code in (*SNOWBALL, *_UNSTEMMED)
     }
     best = max(hits, key=hits.__getitem__)
-    return best if hits[best] >= _LEAST_STOP_WORD_SHARE * len(tokens.codes) else "other"
+    return best if hits[best] >= _LEAST_STOP_WORD_SHARE * frequencies.sum() else "other"
 
 
 def stems(words: list[str], language: str) -> list[str]:

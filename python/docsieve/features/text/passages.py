@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -146,6 +147,13 @@ class PassageFeatures:
         passages = self._split(texts)
         return passages.with_matrices(words=self.words.fit_transform(PassageTexts(texts, passages)))
 
+    def fit_sample(self, of_corpus: WordFeatures, sample: Sequence[str]) -> None:
+        """Take a whole corpus's terms, and learn their weights from a sample of its texts."""
+        self.words = copy(of_corpus)
+        counts = self.words.counts(PassageTexts(sample, self._split(sample)))
+        n_passages, n_terms = counts.shape
+        self.words.fit_weights(np.bincount(counts.indices, minlength=n_terms), n_passages)
+
     def transform(self, texts: Sequence[str]) -> Passages:
         """The passages of further texts."""
         passages = self._split(texts)
@@ -156,7 +164,7 @@ class PassageFeatures:
             np.array(split_passages(text, self.words.language), np.int32)
             for text in bar("Finding sentences", texts, unit=" texts")
         ]
-        spans = np.concatenate(each)
+        spans = np.concatenate([np.zeros((0, 2), np.int32), *each])
         # Features of unit length hide that a long sentence has more room to be relevant.
         length = np.log(np.diff(spans).clip(_SHORTEST) / _USUAL_LENGTH, dtype=np.float32)
         return Passages(np.cumsum([0, *map(len, each)]), spans, {"length": length})

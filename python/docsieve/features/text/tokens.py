@@ -136,6 +136,16 @@ def _split_run(tokenizer: Tokenizer, run: str) -> tuple[str, ...]:
     return tuple(tokenizer(run))
 
 
+def _split_runs(tokenizer: Tokenizer, runs: pa.Array) -> pa.Array:
+    """Each run's tokens. Most runs are ASCII letters alone, which need no pattern."""
+    is_plain = pc.ascii_is_alpha(runs).to_numpy(zero_copy_only=False)
+    words = pc.ascii_lower(runs.filter(is_plain))
+    plain = pa.LargeListArray.from_arrays(np.arange(len(words) + 1), words)
+    others = [_split_run(tokenizer, run) for run in runs.filter(~is_plain).to_pylist()]
+    places = np.argsort(np.argsort(~is_plain, kind="stable"))
+    return pa.concat_arrays([plain, pa.array(others, plain.type)]).take(places)
+
+
 def mean_length(texts: Sequence[str]) -> float:
     """The characters in the mean text, going by a sample that is spread evenly over them."""
     sample = texts[:: len(texts) // _LENGTHS_SAMPLED + 1]
@@ -169,13 +179,13 @@ class Tokens:
         codes, lengths = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
         for rows in bar("Reading words", in_blocks(texts)):
             block = pa.array(texts[rows], pa.large_string())
-            runs = pc.utf8_split_whitespace(block)
+            runs = pc.ascii_split_whitespace(block)  # the pattern knows the other spaces
             encoded = runs.flatten().dictionary_encode()
-            coded = [
-                [known.setdefault(token, len(known)) for token in _split_run(tokenizer, run)]
-                for run in encoded.dictionary.to_pylist()
-            ]
-            per_run = pa.array(coded, pa.large_list(pa.int32())).take(encoded.indices)
+            split = _split_runs(tokenizer, encoded.dictionary)
+            words = split.flatten().dictionary_encode()
+            own = [known.setdefault(word, len(known)) for word in words.dictionary.to_pylist()]
+            coded = pa.array(own, pa.int32()).take(words.indices)
+            per_run = pa.LargeListArray.from_arrays(split.offsets, coded).take(encoded.indices)
             codes.append(per_run.flatten().to_numpy())
             lengths.append(np.diff(per_run.offsets.to_numpy()[runs.offsets.to_numpy()]))
         offsets = np.concatenate(lengths).cumsum()
@@ -197,17 +207,21 @@ class Tokens:
 
     def counts(self) -> sparse.csr_array:
         """Documents by vocabulary."""
-        n_blocks = len(self.codes) // _TOKENS_PER_BLOCK + 1
-        ends = np.linspace(0, len(self), n_blocks + 1).astype(int)
-        return sparse.vstack([self._counts(*rows) for rows in pairwise(ends)], "csr")
 
-    def _counts(self, start: int, end: int) -> sparse.csr_array:
-        offsets = self.offsets[start : end + 1]
-        codes = self.codes[offsets[0] : offsets[-1]]
-        cells = (np.ones(len(codes), np.int32), codes, (offsets - offsets[0]).astype(np.int32))
-        counts = sparse.csr_array(cells, shape=(end - start, len(self.vocabulary)), copy=True)
-        counts.sum_duplicates()
-        return counts
+        def summed(part: sparse.csr_array) -> sparse.csr_array:
+            part.sum_duplicates()
+            return part
+
+        return sparse.vstack(list(map(summed, self.uses())), "csr")
+
+    def uses(self) -> Iterator[sparse.csr_array]:
+        """`counts` in blocks of rows, with a cell for each use of a word."""
+        n_blocks = len(self.codes) // _TOKENS_PER_BLOCK + 1
+        for start, end in pairwise(np.linspace(0, len(self), n_blocks + 1).astype(int)):
+            offsets = self.offsets[start : end + 1]
+            codes = self.codes[offsets[0] : offsets[-1]]
+            cells = (np.ones(len(codes), np.int32), codes, (offsets - offsets[0]).astype(np.int32))
+            yield sparse.csr_array(cells, shape=(end - start, len(self.vocabulary)), copy=True)
 
     def in_parts(self) -> tuple["Tokens", np.ndarray]:
         """The same documents as `word_parts`, and where each token's parts start among those."""

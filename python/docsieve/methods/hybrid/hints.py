@@ -43,9 +43,9 @@ class Hints:
         self._scales = priors[:, 1]
         self.means = priors[:, 0] / self._scales
 
-    def weaken(self, share: float) -> None:
-        """Keep this share of the prior means, and no constant, where other hints have the rest."""
-        self.means = np.concatenate([[0.0], share * self.means[1:]])
+    def weakened(self, share: float) -> np.ndarray:
+        """This share of the prior means, and no constant, for where other hints have the rest."""
+        return np.concatenate([[0.0], share * self.means[1:]])
 
     def fit(self, views: TextViews, blocks: Mapping[str, Any]) -> None:
         """Find the direction of the seed texts, and how far along it the corpus lies."""

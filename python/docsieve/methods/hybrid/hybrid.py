@@ -11,6 +11,7 @@ from scipy.special import expit
 from docsieve.errors import InputError
 from docsieve.features.blocks import Blocks, TextViews, are_short, to_embed, with_vectors
 from docsieve.features.text.passages import reads_by_passage
+from docsieve.features.text.tokens import in_blocks
 from docsieve.features.vectors.encoder import Encoder, choose_encoder
 from docsieve.methods.base import ProbabilisticLearner, trained_on
 from docsieve.methods.hybrid.cutoff import (
@@ -20,21 +21,22 @@ from docsieve.methods.hybrid.cutoff import (
     lowered_tail,
     tail_shift,
 )
+from docsieve.methods.hybrid.deferred import AT_MOST, Deferred, Source, is_quick_to_embed
 from docsieve.methods.hybrid.hints import Hints, Hits
 from docsieve.methods.hybrid.mixing import Mixture, fit_mixture, weighted
 from docsieve.methods.hybrid.passages import WHOLE_TEXT_SHARE, PassageModel
 from docsieve.methods.hybrid.reader_hints import READERS, prior_weights, without_readers
 from docsieve.methods.hybrid.screening import Screener, are_like_abstracts
-from docsieve.methods.hybrid.shortlist import widened_floor
-from docsieve.methods.hybrid.unembedded import Unembedded, VectorSource, is_quick_to_embed
+from docsieve.methods.hybrid.shortlist import read_closer
 from docsieve.methods.query import parse
+from docsieve.progress import bar
 from docsieve.threads import one_blas_thread
 
 # Each view's prior variance, in log odds. Words that stand alone get more: they are then those of
 # long texts, whose unit length is spread over many more of them.
 _VARIANCES = {"words": 4.0, "characters": 4.0, "vectors": 3.0}
 _WORDS_WITHOUT_CHARACTERS = 12.0
-_LONG_TEXTS_AT_ONCE = 1000
+_CHARACTERS_AT_ONCE = 4_000_000
 _LIKELY = -1.0  # log odds near the usual cut-off
 _LABELS_TO_LIST_ALL = 1000  # with few labels much seems likely, so a shortlist grows with them
 
@@ -92,6 +94,7 @@ class Hybrid(ProbabilisticLearner):
     summary = "Words, meaning and your keywords; you label what it asks for"
     colour = "#009E73"
     starts_from_hints = True
+    _pool: tuple[object, Any] = None, None  # the `Blocks.mark` and log odds of what it learnt from
 
     def __init__(
         self,
@@ -127,7 +130,10 @@ class Hybrid(ProbabilisticLearner):
         # Words miss too many relevant short texts for a score that rests on a shortlist.
         if are_short(texts) or is_quick_to_embed(texts):
             return self.prepare(texts)
-        return self.prepare_shortlist(*self._words(texts), texts)
+        views, blocks = self._words(texts)
+        return self.prepare_shortlist(
+            Source(texts, views.with_encoder(self.encoder, texts), blocks)
+        )
 
     def _words(self, texts: list[str]) -> tuple[TextViews, dict[str, Any]]:
         if not 0 < self.omega < np.inf:
@@ -141,22 +147,16 @@ class Hybrid(ProbabilisticLearner):
         return views, views.fit_transform(texts)
 
     def prepare_shortlist(
-        self,
-        views: TextViews,
-        blocks: dict[str, Any],
-        texts: Sequence[str],
-        hits: Hits | None = None,
+        self, source: Source, hits: Hits | None = None, budget: int = AT_MOST
     ) -> Blocks:
-        """`prepare_from` views of words. Only labelled and likely texts will be embedded."""
-        by_words = self.prepare_from(views, blocks, texts, hits)
-        views = views.with_encoder(self.encoder, texts)
-        if "vectors" not in views:
-            return by_words
-        source = VectorSource(texts, blocks, views["vectors"])
-        features = Unembedded(by_words.matrices, np.arange(len(texts)), source)
-        sample = features[source.sample].with_vectors()
-        self.prepare_from(views, sample, source.texts(source.sample))
-        return features
+        """`prepare`, but only labelled and doubtful texts will get what the ``source`` lacks."""
+        sample = source.with_passages(source.sample)
+        self._fit_hints(source.views, sample | source.blocks)
+        self._passages_by_words = self.passages_
+        blocks = self._with_hints(source.blocks, source.all_texts, hits).matrices
+        if "vectors" in source.lacking:
+            self._fit_hints(source.views, source.with_vectors(source.sample, sample))
+        return Deferred(blocks, np.arange(len(source.all_texts)), source, budget)
 
     def prepare_from(
         self,
@@ -166,16 +166,18 @@ class Hybrid(ProbabilisticLearner):
         hits: Hits | None = None,
     ) -> Blocks:
         """`prepare`, given views fitted to these texts, their blocks, and perhaps keyword hits."""
+        self._fit_hints(views, blocks)
+        return self._with_hints(blocks, texts, hits)
+
+    def _fit_hints(self, views: TextViews, blocks: Mapping[str, Any]) -> None:
         self.views_ = views
         self.encoder_ = views["vectors"].encoder.model if "vectors" in views else None
         self.hints_ = Hints(self.keywords, self.description, self.examples)
         self.hints_.fit(views, blocks)
         self.passages_: PassageModel | None = None
         if "passages" in blocks:
-            self.hints_.weaken(WHOLE_TEXT_SHARE)
             self.passages_ = PassageModel(Hints(self.keywords, self.description, self.examples))
             self.passages_.prepare(views, blocks["passages"])
-        return self._with_hints(blocks, texts, hits)
 
     def features(self, texts: list[str]) -> Blocks:
         return self._with_hints(self.views_.transform(texts), texts)
@@ -184,25 +186,30 @@ class Hybrid(ProbabilisticLearner):
         self, blocks: dict[str, Any], texts: Sequence[str], hits: Hits | None = None
     ) -> Blocks:
         blocks = blocks | {"hints": self.hints_.transform(texts, blocks, hits)}
-        if self.passages_:
+        if self.passages_ and "passages" in blocks:
             blocks["passages"] = self.passages_.with_hints(blocks["passages"], texts)
         return Blocks(blocks)
 
-    def embedded(self, features: Blocks) -> Blocks:
-        """These features with their vectors, if those were left for later."""
-        if not isinstance(features, Unembedded):
+    def completed(self, features: Blocks, upto: str = "vectors") -> Blocks:
+        """These features with the blocks that were left for later: passages, then vectors."""
+        if not isinstance(features, Deferred):
             return features
-        blocks = features.with_vectors()
-        blocks["hints"] = self.hints_.with_own_likeness(blocks)
-        if self.passages_:
-            hints = self.passages_.hints.with_own_likeness(blocks["passages"].matrices)
-            blocks["passages"] = blocks["passages"].with_matrices(hints=hints)
+        blocks, source = dict(features.matrices), features.source
+        if self._passages_by_words and "passages" in source.lacking:
+            texts = source.texts(features.rows)
+            passages = self.views_["passages"].transform(texts)
+            blocks["passages"] = self._passages_by_words.with_hints(passages, texts)
+        if upto == "vectors" and upto in source.lacking:
+            blocks = source.with_vectors(features.rows, blocks)
+            blocks["hints"] = self.hints_.with_own_likeness(blocks)
+            if self.passages_:
+                hints = self.passages_.hints.with_own_likeness(blocks["passages"].matrices)
+                blocks["passages"] = blocks["passages"].with_matrices(hints=hints)
         return Blocks(blocks)
 
     def _decide(self, texts: list[str]) -> np.ndarray:
-        step = _LONG_TEXTS_AT_ONCE if self.passages_ else len(texts)
-        parts = (texts[start : start + step] for start in range(0, len(texts), step))
-        return np.concatenate([self.margins(self.features(part)) for part in parts])
+        parts = in_blocks(texts) if self.passages_ else [slice(None)]
+        return np.concatenate([self.margins(self.features(texts[part])) for part in parts])
 
     def learn(self, features: Blocks, rows: np.ndarray, relevant: np.ndarray) -> None:
         means = {"hints": self.hints_.means}
@@ -216,19 +223,27 @@ class Hybrid(ProbabilisticLearner):
             probability[rows] = relevant
             means[READERS] = prior_weights(features.matrices[READERS], probability)
         with one_blas_thread():
-            mixture = self._fit_mixture(self.embedded(features[rows]), relevant, means)
-            self.weights_ = dict(mixture.weights)
-            self.weights_ |= {name: self.weights_.get(name, 0) + m for name, m in means.items()}
+            labelled = features[rows]
+            if self.passages_ and "passages" not in features.matrices:
+                self._of_whole_texts = self._fit_mixture(labelled, relevant, means).weights
+            mixture = self._fit_mixture(self.completed(labelled), relevant, means)
+            self.weights_ = mixture.weights
             views = {name: v for name, v in mixture.variances.items() if name not in means}
             self.mix_ = {name: float(v / sum(views.values())) for name, v in views.items()}
-            if isinstance(features, Unembedded):
-                self._choose_shortlist(features, rows)
-            self._choose_cutoff(self._log_odds(features), rows, relevant, mixture.held_out)
+            odds = self._as_they_are(features)
+            if isinstance(features, Deferred):
+                odds = self._choose_shortlists(features, odds, len(rows))
+            self._choose_cutoff(odds, rows, relevant, mixture.held_out)
+        self._pool = features.mark, odds
 
     def _fit_mixture(
         self, labelled: Blocks, relevant: np.ndarray, means: Mapping[str, np.ndarray]
     ) -> Mixture:
+        """The weights that it gives include their prior ``means``."""
         blocks = labelled.matrices
+        passages = self.passages_ if "passages" in blocks else None
+        if passages:
+            means = {**means, "hints": self.hints_.weakened(WHOLE_TEXT_SHARE)}
         views = {name: variance for name, variance in _VARIANCES.items() if name in blocks}
         if "characters" not in views:
             views["words"] = _WORDS_WITHOUT_CHARACTERS
@@ -236,25 +251,36 @@ class Hybrid(ProbabilisticLearner):
         # With nothing relevant to go by, equal scores make the loop search at random. That finds
         # a first relevant text sooner than reading the texts least like those rejected.
         if not (relevant.any() or (self.hints_.given and len(relevant))):
-            if self.passages_:
-                self.passages_.forget()
-                offset = offset + self.passages_.log_odds(blocks["passages"])
-            return Mixture({}, views, offset)
-        if self.passages_:
-            return self.passages_.fit(blocks, offset, relevant, self.random_state)
-        variances = views | dict.fromkeys(means, 1.0)
-        return fit_mixture(blocks, variances, views, offset, relevant, self.random_state)
+            if passages:
+                passages.forget()
+                offset = offset + passages.log_odds(blocks["passages"])
+            mixture = Mixture({}, views, offset)
+        elif passages:
+            mixture = passages.fit(blocks, offset, relevant, self.random_state)
+        else:
+            variances = views | dict.fromkeys(means, 1.0)
+            mixture = fit_mixture(blocks, variances, views, offset, relevant, self.random_state)
+        with_means = {name: mixture.weights.get(name, 0) + mean for name, mean in means.items()}
+        return mixture._replace(weights=mixture.weights | with_means)
 
-    def _choose_shortlist(self, features: Unembedded, labelled: np.ndarray) -> None:
-        """Set the log odds by words above which a text is worth embedding."""
-        unlabelled = np.delete(np.arange(len(features.rows)), labelled)
+    def _choose_shortlists(self, features: Deferred, odds: np.ndarray, n_labels: int) -> np.ndarray:
+        """For each lacking block, set how near the cut-off a text must be to get it."""
+        self._reach = {}
+        for block in features.source.lacking:
+            least, most = features.source.limits(block, features.budget)
+            most = min(most, len(odds) * n_labels // _LABELS_TO_LIST_ALL)
+            closer = partial(self._read_closer, features, block)
+            margins, self._reach[block] = read_closer(odds - _LIKELY, least, most, closer)
+            odds = margins + _LIKELY
+        return odds
 
-        def is_likely(rows: np.ndarray) -> np.ndarray:
-            return self._with_vectors(features[unlabelled[rows]]) > _LIKELY
-
-        by_words, least = self._as_they_are(features)[unlabelled], features.source.least_listed
-        most = len(unlabelled) * len(labelled) // _LABELS_TO_LIST_ALL
-        self._floor = widened_floor(by_words, least, most, is_likely)
+    def _read_closer(self, features: Deferred, block: str, rows: np.ndarray) -> np.ndarray:
+        """These rows' log odds with this block, less `_LIKELY`."""
+        odds, step = np.zeros(len(rows)), int(_CHARACTERS_AT_ONCE / features.source.length) + 1
+        for start in bar("Reading the shortlist", range(0, len(rows), step)):
+            part = features[rows[start : start + step]]
+            odds[start : start + step] = self._as_they_are(self.completed(part, block))
+        return odds - _LIKELY
 
     def _choose_cutoff(
         self, odds: np.ndarray, rows: np.ndarray, relevant: np.ndarray, held_out: np.ndarray
@@ -271,20 +297,22 @@ class Hybrid(ProbabilisticLearner):
         self._tail_shift = tail_shift(unlabelled, self.cutoff_, relevant.sum())
 
     def _log_odds(self, features: Blocks) -> np.ndarray:
+        if features.mark is self._pool[0]:
+            return self._pool[1]
         odds = self._as_they_are(features)
-        if isinstance(features, Unembedded):
-            listed = np.flatnonzero(odds > self._floor)
-            odds[listed] = self._with_vectors(features[listed])
+        if isinstance(features, Deferred):
+            for block, reach in self._reach.items():
+                listed = np.flatnonzero(np.abs(odds - _LIKELY) < reach)
+                odds[listed] = self._read_closer(features, block, listed) + _LIKELY
         return odds
-
-    def _with_vectors(self, features: Unembedded) -> np.ndarray:
-        return self._as_they_are(self.embedded(features))
 
     def _as_they_are(self, features: Blocks) -> np.ndarray:
-        odds = weighted(features.matrices, self.weights_)
-        if self.passages_:
-            odds += self.passages_.log_odds(features.matrices["passages"])
-        return odds
+        blocks = features.matrices
+        if not self.passages_:
+            return weighted(blocks, self.weights_)
+        if "passages" not in blocks:
+            return weighted(blocks, self._of_whole_texts)
+        return weighted(blocks, self.weights_) + self.passages_.log_odds(blocks["passages"])
 
     def margins(self, features: Blocks) -> np.ndarray:
         return self._slope * (self._log_odds(features) - self._threshold)

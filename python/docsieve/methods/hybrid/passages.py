@@ -62,7 +62,7 @@ class PassageModel:
     def with_hints(self, passages: Passages, texts: Sequence[str]) -> Passages:
         """The passages of these texts, with the hints among their features."""
         parts = []
-        for start in range(0, len(texts), _DOCUMENTS_AT_ONCE):
+        for start in range(0, max(len(texts), 1), _DOCUMENTS_AT_ONCE):
             end = min(start + _DOCUMENTS_AT_ONCE, len(texts))
             some = passages[np.arange(start, end)]
             parts.append(self.hints.transform(PassageTexts(texts[start:end], some), some.matrices))

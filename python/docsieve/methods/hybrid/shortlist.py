@@ -23,24 +23,29 @@ def shortlist_floor(margins: np.ndarray) -> float:
     return float(np.partition(margins, -size)[-size])
 
 
-def widened_floor(
-    quick: np.ndarray, least: int, most: int, is_likely: Callable[[np.ndarray], np.ndarray]
-) -> float:
-    """The quick score above which rows are listed: as low as a slow learner still finds some.
+def read_closer(
+    quick: np.ndarray, least: int, most: int, closer: Callable[[np.ndarray], np.ndarray]
+) -> tuple[np.ndarray, float]:
+    """Quick margins, of which those near zero give way to ``closer`` ones; and how near that is.
 
-    The list grows from ``least`` rows until ``is_likely`` holds for few of its last fifth, or it
-    has ``most``. Rows that tie with the floor are not listed, since quick scores cannot rank them.
+    The list grows from ``least`` rows until reading closer changes the sign of few in its last
+    fifth, or it has ``most``. Rows that tie at its end are left off, since nothing ranks them.
 
-    >>> widened_floor(np.arange(1000.0), 40, 1000, lambda rows: rows >= 950)
-    922.0
+    >>> margins, reach = read_closer(np.arange(1000.0), 40, 1000, lambda rows: rows - 45.0)
+    >>> float(margins[50]), reach
+    (5.0, 62.0)
     """
-    ranked, size = np.argsort(-quick, kind="stable"), least
-    while size < len(quick):
-        floor, last = float(quick[ranked[size]]), ranked[size * 4 // 5 : size]
-        if size >= most or is_likely(last[quick[last] > floor]).sum() <= _FEW * len(last):
-            return floor
-        size = min(size * 5 // 4, most)
-    return -np.inf
+    distance, margins = np.abs(quick), quick.copy()
+    ranked, size, n_read = np.argsort(distance, kind="stable"), least, 0
+    while True:
+        reach = float(distance[ranked[size]]) if size < len(quick) else np.inf
+        new = ranked[n_read:size][distance[ranked[n_read:size]] < reach]
+        margins[new], n_read = closer(new), n_read + len(new)
+        last = ranked[size * 4 // 5 : n_read]
+        n_changed = ((margins[last] > 0) != (quick[last] > 0)).sum()
+        if size >= min(most, len(quick)) or n_changed <= _FEW * len(last):
+            return margins, reach
+        size = min(size * 5 // 4 + 1, most)
 
 
 def presumed_irrelevant(margins: np.ndarray, labelled: np.ndarray) -> np.ndarray:

@@ -187,7 +187,7 @@ class Bert(TorchLearner):
             ignore_mismatched_sizes=True,
             dtype=torch.float32,
         )
-        return Classifier(Pretrained(model, self.tokenizer_), self.device_, amx=True)
+        return Classifier(Pretrained(model, self.tokenizer_), self.device_, transformer=True)
 
     def _schedule(self) -> "Schedule":
         from docsieve.methods.neural.classifier import Schedule

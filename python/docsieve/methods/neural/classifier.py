@@ -61,25 +61,30 @@ def weight_groups(module: Any, learning_rate: float) -> list[dict[str, Any]]:
 class Classifier:
     """One of the `networks` on a device. Its inputs are an array with a sequence for each text.
 
-    A GPU works in mixed precision. With ``amx``, so does a CPU that has those matrix units, which
-    speeds up a transformer.
+    A GPU works in mixed precision. If the network is a ``transformer``, so does a CPU that has
+    instructions for bfloat16.
     """
 
-    def __init__(self, network: Any, device: str, cpu_tokens: int = 512, amx: bool = False) -> None:
+    def __init__(
+        self, network: Any, device: str, cpu_tokens: int = 512, transformer: bool = False
+    ) -> None:
         self.network, self._device_name = network.to(device), device
         self.device = torch.device(device).type
         # A CPU gains nothing from large batches and pays for all their padding.
         self._tokens_at_once = cpu_tokens if self.device == "cpu" else 8192
-        self._amx = amx and self.device == "cpu" and _has_amx()
+        self._half_on_cpu = transformer and self.device == "cpu" and cpu_has_bfloat16()
+        if self._half_on_cpu:  # each batch converts the weights
+            self._tokens_at_once *= 2
         self._half = _half_precision(self.device)
         needs_scaling = self._half == torch.float16
         self._scaler = torch.amp.GradScaler(self.device, enabled=needs_scaling)
 
     def _logits(self, inputs: np.ndarray) -> Any:
         # The fused attention of a CPU is many times slower to differentiate in half precision.
-        unfused = self._amx and torch.is_grad_enabled()
+        unfused = self._half_on_cpu and torch.is_grad_enabled()
+        in_half = self._half_on_cpu or self.device != "cpu"
         with (
-            torch.autocast(self.device, self._half, enabled=self._amx or self.device != "cpu"),
+            torch.autocast(self.device, self._half, enabled=in_half),
             sdpa_kernel(SDPBackend.MATH) if unfused else nullcontext(),
         ):
             return self.network(inputs).float()
@@ -160,9 +165,8 @@ class Classifier:
         """The log odds that each input is relevant."""
         self.network.eval()
         odds = np.zeros(len(inputs))
-        at_once = self._tokens_at_once * (4 if self._amx else 1)  # each batch converts the weights
         with torch.inference_mode():
-            for rows in bar("Scoring", length_batches(inputs, at_once)):
+            for rows in bar("Scoring", length_batches(inputs, self._tokens_at_once)):
                 logits = self._logits(inputs[rows])
                 odds[rows] = (logits[:, 1] - logits[:, 0]).cpu().numpy()
         return odds
@@ -179,10 +183,10 @@ class Classifier:
         return (trained - start) / n, (time.perf_counter() - trained) / n
 
 
-def _has_amx() -> bool:
-    # An older torch cannot tell.
+def cpu_has_bfloat16() -> bool:
+    """Whether it multiplies matrices faster in that precision. An older torch cannot tell."""
     capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)
-    return bool(capabilities().get("amx_bf16"))
+    return any(capabilities().get(name) for name in ("amx_bf16", "avx512_bf16"))
 
 
 def _half_precision(device: str) -> Any:

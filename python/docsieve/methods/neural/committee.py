@@ -81,7 +81,7 @@ class Committee:
         with seeded(seed):
             encoder = hub.pretrained("AutoModel", self.model, dtype=torch.float32)
             network = MeanPooled(encoder, self.tokenizer)
-            member = Classifier(network, self.device, amx=True)
+            member = Classifier(network, self.device, transformer=True)
             groups = weight_groups(encoder, _ENCODER_RATE) + weight_groups(network.head, _HEAD_RATE)
             member.train_on(self._tokens(texts[rows]), relevant, batches, groups, _WARMUP)
         return member

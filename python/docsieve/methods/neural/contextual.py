@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from docsieve.features.vectors import hub
 from docsieve.features.vectors.vector_cache import VectorCache
+from docsieve.methods.neural.classifier import cpu_has_bfloat16
 from docsieve.methods.neural.elmo import ENDINGS, Elmo
 from docsieve.progress import bar
 
@@ -55,7 +56,8 @@ class Frozen:
 
     def __init__(self, encoder: Any, model: str, device: str) -> None:
         self.encoder = encoder.to(device).eval()
-        version = _RECIPE + hub.folder_version(model)
+        self._in_half = isinstance(encoder, Transformer) and device == "cpu" and cpu_has_bfloat16()
+        version = _RECIPE + hub.folder_version(model) + " bfloat16" * self._in_half
         self._tokens = VectorCache(f"{model} tokens", version, "<f2")
         self._means = VectorCache(f"{model} means", version)
 
@@ -85,7 +87,7 @@ class Frozen:
         made: dict[str, np.ndarray] = {}
         for rows in hub.length_batches(waiting, _TOKENS_AT_ONCE):
             batch = [waiting[row] for row in rows]
-            with torch.inference_mode():
+            with torch.inference_mode(), torch.autocast("cpu", enabled=self._in_half):
                 padded = self.encoder(batch).half().cpu().numpy()
             made |= {_key(text): padded[row, : len(text)] for row, text in enumerate(batch)}
         if made and keep:

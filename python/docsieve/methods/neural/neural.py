@@ -250,10 +250,14 @@ class Neural(TorchLearner):
 
     def _untrained(self) -> "Classifier":
         from docsieve.methods.neural.classifier import Classifier
+        from docsieve.methods.neural.contextual import Transformer
         from docsieve.methods.neural.networks import FineTuned, Head, OnFrozen
 
         head = Head(self.encoder_.shape, self.head, int(self.units), self.dropout, self.relu)
         if self.fine_tune:
-            return Classifier(FineTuned(deepcopy(self.encoder_), head), self.device_)
+            network = FineTuned(deepcopy(self.encoder_), head)
+            # A CPU has no quick LSTM in half precision.
+            without_lstm = isinstance(self.encoder_, Transformer) and self.head == "ffnn"
+            return Classifier(network, self.device_, transformer=without_lstm)
         look_up = list if self.head == "ffnn" else self._frozen.tokens
         return Classifier(OnFrozen(look_up, head), self.device_, _TOKENS_ON_FROZEN)

@@ -16,6 +16,7 @@ from docsieve.methods.query.tree import (
     searches,
     show,
     wanted_terms,
+    with_keywords,
 )
 
 __all__ = [
@@ -33,4 +34,5 @@ __all__ = [
     "show",
     "wanted_spans",
     "wanted_terms",
+    "with_keywords",
 ]

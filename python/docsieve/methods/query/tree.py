@@ -188,3 +188,8 @@ def _written(query: Query) -> str:
         steps = (f"{link} {part}" for link, part in zip(query.links, others, strict=True))
         return " ".join([first, *steps])
     return (" AND " if isinstance(query, And) else " OR ").join(map(inner, query.parts))
+
+
+def with_keywords(query: Query) -> list[Query]:
+    """The query, and all that is searched for to say how its keywords are doing."""
+    return [query, *wanted_terms(query), *searches(query).values()]

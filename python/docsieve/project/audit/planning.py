@@ -10,6 +10,7 @@ import pandas as pd
 
 from docsieve.errors import InputError
 from docsieve.messages import Message
+from docsieve.methods.query.stored import project_query
 from docsieve.progress import bar, say
 from docsieve.project.audit.audit import audit_numbers
 from docsieve.project.audit.drawing import Frame, StoredAudit, check_size
@@ -81,8 +82,10 @@ class _Outlook:
 
 
 def _hits(subject: Subject) -> np.ndarray:
-    nothing = np.zeros(len(subject.documents.ids), bool)
-    return next(iter(subject.keyword_hits().values()), nothing)
+    if subject.settings.keywords is None:
+        return np.zeros(len(subject.documents.ids), bool)
+    query = project_query(subject.settings.keywords)
+    return subject.documents.matches([query])[query]
 
 
 def _truth(subject: Subject, sample: Sample, rows: np.ndarray) -> np.ndarray:

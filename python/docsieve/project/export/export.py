@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from docsieve.corpus.writers import write_table
+from docsieve.corpus.writers import Table, write_table
+from docsieve.features.text.tokens import in_blocks
 from docsieve.messages import Message
+from docsieve.progress import bar
 from docsieve.project.audit.checks import Checks
 from docsieve.project.audit.notes import latest_samples, with_notes
 from docsieve.project.audit.sample import AuditSample, Progress
@@ -21,8 +23,19 @@ def export_table(
     subjects: Subjects, retrieval: str, relevant_only: bool = False, explain: bool = False
 ) -> pd.DataFrame:
     """A row per document; ``docs/projects.md`` lists the columns."""
-    documents = subjects.first.documents.table().set_index("doc_id")
-    columns, relevant = {"text": documents.pop("text")}, pd.Series(False, documents.index)
+    return _with_texts(subjects, _without_texts(subjects, retrieval, relevant_only, explain))
+
+
+def _with_texts(subjects: Subjects, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(text=subjects.first.documents.stored_texts(rows["doc_id"]))
+
+
+def _without_texts(
+    subjects: Subjects, retrieval: str, relevant_only: bool, explain: bool
+) -> pd.DataFrame:
+    ids = subjects.first.documents.ids
+    documents = subjects.first.documents.store.metadata().head(len(ids)).set_index("doc_id")
+    columns, relevant = {"text": pd.Series(pd.NA, ids, "string")}, pd.Series(False, ids)
     unfrozen = [subject for subject in subjects if retrieval not in subject.retrievals.names()]
     if len(unfrozen) == len(subjects.chosen):
         subjects.first.retrievals.table(retrieval)  # refuses its name
@@ -106,10 +119,13 @@ def audit_design(sample: AuditSample) -> pd.DataFrame:
 def export(
     subjects: Subjects, path: str | Path, retrieval: str, relevant_only: bool, explain: bool = False
 ) -> Path:
-    """Write `export_table`."""
-    return write_beside(subjects, export_table(subjects, retrieval, relevant_only, explain), path)
+    """Write `export_table`, with only some of the texts in memory at a time."""
+    table = _without_texts(subjects, retrieval, relevant_only, explain)
+    blocks = bar("Exporting", in_blocks(subjects.first.documents.texts))
+    parts = (_with_texts(subjects, table.iloc[rows]) for rows in blocks if rows.start <= len(table))
+    return write_beside(subjects, parts, path)
 
 
-def write_beside(subjects: Subjects, table: pd.DataFrame, path: str | Path) -> Path:
+def write_beside(subjects: Subjects, table: Table, path: str | Path) -> Path:
     """Write a table, over an earlier export if need be, but over none of the project's inputs."""
     return write_table(table, path, is_earlier=partial(is_earlier_export, subjects))

@@ -12,7 +12,7 @@ import pandas as pd
 from docsieve.corpus.columns import (
     column_key,
     find_column,
-    find_optional_column,
+    find_optional_column, is_prose,
     narrowed,
     text_candidates,
 )
@@ -159,9 +159,12 @@ def _check_texts(table: pd.DataFrame, source: str, ids: pd.Series, documents: Do
     column = next(prose, None) if named is None else named
     if column is None or not documents.texts.are_stored:
         return False
-    given = cells(table, column).map(_evened)
+    written = cells(table, column)
+    given = written.map(_evened)
     given = given[given != ""]
     own = documents.texts.take(documents.ids.get_indexer(ids[given.index]))
+    if named is None and any(map(is_prose, own)) and not any(map(is_prose, written)):
+        return False  # ids or labels, for which the whole corpus need not be searched
     own = pd.Series(map(_evened, own), given.index, object)
     differs = (given != own).astype(bool)
     if differs.any():

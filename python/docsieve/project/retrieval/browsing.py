@@ -9,7 +9,7 @@ import pandas as pd
 
 from docsieve.errors import InputError, check_choice
 from docsieve.messages import Message
-from docsieve.methods.query import matches, parse
+from docsieve.methods.query import parse
 from docsieve.methods.query.stored import usable_query
 from docsieve.progress import say
 from docsieve.project.audit.audit import blind_documents
@@ -51,7 +51,8 @@ def browse(subjects: Subjects, filters: Filters, *, texts: bool, wait: bool) -> 
     table = _facts(subject, wait)
     chosen = _by_facts(table, filters) & by_metadata(metadata, filters.where or {})
     if filters.query is not None:
-        chosen &= matches(parse(filters.query), subject.documents.index)
+        query = parse(filters.query)
+        chosen &= subject.documents.matches([query])[query]
     if filters.coder is not None:
         standing = subject.standing()
         own = standing["coder"] == subject.log.known_as(filters.coder)
@@ -78,7 +79,7 @@ def _facts(subject: Subject, wait: bool) -> pd.DataFrame:
         loop = subject.loop(subject.firm_labels(with_audit=False), wait=wait)
         table["score"], table["learner"] = loop.scores(), loop.margins() > 0
     if query := usable_query(subject.settings.keywords):
-        table["keywords"] = matches(query, documents.index)
+        table["keywords"] = documents.matches([query])[query]
     table["label"] = in_words(tally(standing)["label"])
     table["labelled_by"] = standing.groupby("doc_id")["coder"].last()
     table["audited"] = table.index.isin(subject.audited())

@@ -31,7 +31,9 @@ def explain(subjects: Subjects, doc_ids: Any, wait: bool) -> pd.DataFrame:
     def table_of(subject: Subject) -> pd.DataFrame:
         loop = subject.loop(subject.firm_labels(with_audit=False), wait=wait)
         hybrid = cast(Hybrid, loop.learner)
-        table = _explained(subject, hybrid, rows, lambda part, _: loop.features_of(part))
+        table = _explained(
+            subject, hybrid, rows, lambda part, _: hybrid.completed(loop.features_of(part))
+        )
         table.insert(0, "score", loop.scores()[rows])
         return table.reset_index()
 
@@ -70,7 +72,7 @@ def passages_to_mark(subjects: Subjects, batch: pd.DataFrame, wait: bool) -> dic
         loop = subject.asking_loop(subject.firm_labels(with_audit=False), wait=wait)
         hybrid = cast(Hybrid, loop.learner)
         scores.append(loop.scores()[rows])
-        spans.append(deciding_spans(hybrid, texts, hybrid.embedded(loop.features_of(rows))))
+        spans.append(deciding_spans(hybrid, texts, hybrid.completed(loop.features_of(rows))))
     marked = {}
     for place, (doc_id, own) in enumerate(zip(batch["doc_id"], np.transpose(scores), strict=True)):
         first, *others = np.argsort(-own, kind="stable")

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from docsieve.errors import InputError
-from docsieve.methods.query import Query, Term, matches, parse, searches, show, wanted_terms
-from docsieve.methods.query.checking import query_notes, term_matches
+from docsieve.methods.query import Query, Term, parse, searches, show, wanted_terms, with_keywords
+from docsieve.methods.query.checking import query_notes
 from docsieve.methods.query.stored import project_query
 from docsieve.progress import say
 from docsieve.project.state.subject import Subject, Subjects
@@ -38,8 +38,8 @@ def search(subjects: Subjects, keywords: str | Sequence[str] | None) -> pd.DataF
     """The query's hits."""
     subject = subjects.only() if keywords is None else subjects.first
     documents, query = subject.documents, query_of(subject, keywords)
-    _say_notes(subjects, subject, keywords, term_matches(query, documents.index))
-    return documents.show(documents.ids[matches(query, documents.index)])
+    _say_notes(subjects, subject, keywords, _hits(subject, keywords))
+    return documents.show(documents.ids[documents.matches(with_keywords(query))[query]])
 
 
 def keyword_table(subjects: Subjects, keywords: str | Sequence[str] | None) -> pd.DataFrame:
@@ -62,11 +62,9 @@ def keyword_table(subjects: Subjects, keywords: str | Sequence[str] | None) -> p
 
 
 def _hits(subject: Subject, keywords: str | Sequence[str] | None) -> dict[Term, np.ndarray]:
-    """Each keyword's documents. Those of the subject's own are kept, so they need no index."""
+    """Each keyword's documents."""
     query = query_of(subject, keywords)
-    if keywords is not None:
-        return term_matches(query, subject.documents.index)
-    hits = subject.keyword_hits()
+    hits = subject.documents.matches(with_keywords(query))
     return {term: hits[alone] for term, alone in searches(query).items()}
 
 

@@ -6,11 +6,13 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from docsieve.features.text.index import Index
 from docsieve.features.text.languages import resolve_language, stop_words_in
-from docsieve.features.text.tokens import is_number, is_punctuation
+from docsieve.features.text.tokens import Tokens, is_number, is_punctuation
 from docsieve.features.vectors.encoder import choose_encoder
 from docsieve.features.vectors.word_vectors import word_vectors
 from docsieve.methods.expansion import Neighbours
+from docsieve.methods.hybrid.deferred import AT_MOST, spread_over
 from docsieve.methods.query import Term, matches
 from docsieve.project.retrieval.keyword_help import query_of, record
 from docsieve.project.state.subject import Subject
@@ -19,13 +21,18 @@ _TRAINING = {"dimensions": 100, "window": 6, "min_count": 5, "glove_epochs": 15}
 
 
 def suggestions(subject: Subject, keywords: str | Sequence[str] | None, n: int) -> pd.DataFrame:
-    """Up to ``n`` terms from missed relevant documents, and ``n`` near the keywords."""
-    query, index = query_of(subject, keywords), subject.documents.index
-    labels, tokens = subject.known(with_audit=False), index.tokens
-    found, language = matches(query, index), resolve_language(subject.settings.language, tokens)
+    """Up to ``n`` terms from missed relevant documents, and ``n`` near the keywords.
+
+    A large corpus's terms come from a sample of it, and their hits are counted in all of it.
+    """
+    query, documents = query_of(subject, keywords), subject.documents
+    labels, found = subject.known(with_audit=False), documents.matches([query])[query]
+    read = np.union1d(spread_over(documents.texts, AT_MOST), np.flatnonzero(labels == 1))
+    tokens = Tokens.from_texts(documents.texts.take(read))
+    index, language = Index(tokens), resolve_language(subject.settings.language, tokens)
 
     # Words in several missed documents, by how much likelier they are there than anywhere.
-    present, missed = tokens.counts() > 0, (labels == 1) & ~found
+    present, missed = tokens.counts() > 0, ((labels == 1) & ~found)[read]
     among_missed = present[missed].sum(axis=0)
     lift = among_missed / max(missed.sum(), 1) / present.mean(axis=0)
     merit = np.where(among_missed > 1, among_missed * np.log(np.maximum(lift, 1)), 0)
@@ -39,20 +46,17 @@ def suggestions(subject: Subject, keywords: str | Sequence[str] | None, n: int) 
     near = Neighbours(vectors, index, 3 * n).table(query).sort_values("cosine", ascending=False)
 
     stops = stop_words_in(tokens, language)
-    rows: list[dict[str, object]] = []
-    for origin, words in (
-        ("missed documents", from_missed),
-        ("vectors", near["neighbour"].unique()),
-    ):
-        useful = (
-            {
-                "term": word,
-                "source": origin,
-                **record(matches(Term.of(word), index), found, labels),
-            }
-            for word in words
-            if not (word in stops or is_punctuation(word) or is_number(word))
-        )
-        rows += islice((row for row in useful if row["only_hits"]), n)
+
+    def is_useful(word: str) -> bool:
+        is_word = not (word in stops or is_punctuation(word) or is_number(word))
+        return is_word and (matches(Term.of(word), index) & ~found[read]).any()
+
+    offered = {"missed documents": from_missed, "vectors": near["neighbour"].unique()}
+    chosen = [(w, o) for o, words in offered.items() for w in islice(filter(is_useful, words), n)]
+    hits = documents.matches([Term.of(word) for word, _ in chosen])
+    rows = [
+        {"term": word, "source": origin, **record(hits[Term.of(word)], found, labels)}
+        for word, origin in chosen
+    ]
     columns = ["term", "source", "hits", "only_hits", "labelled", "relevant", "precision"]
     return pd.DataFrame(rows, columns=columns)

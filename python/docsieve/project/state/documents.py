@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from docsieve.corpus.corpus import Corpus
-from docsieve.features.text.index import Index
-from docsieve.features.text.tokens import Tokens
+from docsieve.methods.query import Query, with_keywords
+from docsieve.methods.query.stored import usable_query
 from docsieve.project.state.features import ProjectFeatures
 from docsieve.project.state.settings import ProjectSettings
 from docsieve.store.project import ProjectStore
+from docsieve.store.subjects import SubjectStore
 from docsieve.store.texts import StoredTexts
 
 
@@ -23,10 +25,23 @@ class Documents:
         self.texts = StoredTexts(store.study, len(self.ids))
         settings = ProjectSettings(**store.settings())
         self.features = ProjectFeatures(store, self.texts, settings.language, settings.passages)
+        self._hits: tuple[object, dict[Query, np.ndarray]] = None, {}
 
-    @cached_property
-    def index(self) -> Index:
-        return Index(Tokens.from_texts(self.texts))
+    def matches(self, queries: Sequence[Query]) -> dict[Query, np.ndarray]:
+        """For each query, which documents it retrieves.
+
+        The subjects' queries and their keywords are all searched for at once, and only once.
+        """
+        if not queries:
+            return {}
+        stored = SubjectStore(self.store.study).listed()["settings"]
+        own = tuple(filter(None, (usable_query(settings.get("keywords")) for settings in stored)))
+        kept = dict.fromkeys(part for query in own for part in with_keywords(query))
+        if not all(query in kept for query in queries):
+            return self.features.matches("search", queries)
+        if self._hits[0] != own:
+            self._hits = own, self.features.matches("keywords", list(kept))
+        return {query: self._hits[1][query] for query in queries}
 
     @cached_property
     def has_text(self) -> np.ndarray:
@@ -38,6 +53,10 @@ class Documents:
     def table(self) -> pd.DataFrame:
         """``doc_id``, ``text`` and the metadata, all read into memory."""
         return self.store.documents().head(len(self.ids))
+
+    def stored_texts(self, doc_ids: Sequence[str]) -> ExtensionArray:
+        """These documents' texts, which are missing if an archive left them out."""
+        return pd.array(self.texts.stored(self.ids.get_indexer(doc_ids)), "string")
 
     def corpus(self) -> Corpus:
         """The texts with their ids, by which a user's own topic model is joined."""

@@ -10,8 +10,9 @@ import pandas as pd
 from docsieve.corpus.columns import column_key
 from docsieve.errors import InputError, listing
 from docsieve.messages import Message
+from docsieve.methods.hybrid.deferred import AT_MOST, BETWEEN_BATCHES
 from docsieve.methods.hybrid.reader_hints import with_readers
-from docsieve.methods.query import Query, searches, wanted_terms
+from docsieve.methods.query import with_keywords
 from docsieve.methods.query.stored import project_query
 from docsieve.project.state.codebook import Codebook
 from docsieve.project.state.documents import Documents
@@ -142,14 +143,6 @@ class Subject:
             if not readers[name].get("follows_audit")
         }
 
-    def keyword_hits(self) -> dict[Query, np.ndarray]:
-        """The documents of its query and of each keyword, which are searched for only once."""
-        if self.settings.keywords is None:
-            return {}
-        query = project_query(self.settings.keywords)
-        queries = [query, *wanted_terms(query), *searches(query).values()]
-        return self.documents.features.matches(f"keywords-{self.number}", queries)
-
     def learner_settings(self) -> dict[str, Any]:
         """The arguments of its `Hybrid`, which are also the defaults of other methods."""
         return self.settings.model_dump(include=_OF_LEARNER) | {"random_state": self.settings.seed}
@@ -165,6 +158,8 @@ class Subject:
 
         Unless it may ``wait`` for them, it does without sentence vectors that are yet to be made.
         """
+        if self.documents.features.is_read_in_part and not wait:
+            return self.asking_loop(labels, wait=False)
         return self._taught(labels, self.available_encoder(wait), "all")
 
     def asking_loop(self, labels: pd.Series, *, wait: bool = True) -> "LearningLoop":
@@ -173,7 +168,7 @@ class Subject:
         After that it embeds only a shortlist, if the whole corpus would take long.
         """
         features, encoder = self.documents.features, self.available_encoder(wait)
-        if features.model(encoder) is None:
+        if features.model(encoder) is None and not features.is_read_in_part:
             return self._taught(labels, encoder, "all")
         embedding: _Embedding = "shortlist" if features.is_slow_to_embed else "all"
         return self._taught(labels, encoder if len(labels) else None, embedding)
@@ -199,15 +194,23 @@ class Subject:
         from docsieve.methods.hybrid.hybrid import Hybrid  # these are slow to import
         from docsieve.methods.loop import LearningLoop
 
-        hits = self.keyword_hits()
-        hybrid, texts = Hybrid(**self.learner_settings()), self.documents.texts
-        if embedding == "shortlist" and encoder:
-            features = hybrid.prepare_shortlist(*self.documents.features.views(None), texts, hits)
+        keywords, stored, texts = (
+            self.settings.keywords,
+            self.documents.features,
+            self.documents.texts,
+        )
+        queries = [] if keywords is None else with_keywords(project_query(keywords))
+        hybrid, hits = Hybrid(**self.learner_settings()), self.documents.matches(queries)
+        if stored.is_read_in_part:
+            budget = AT_MOST if embedding == "all" else BETWEEN_BATCHES
+            features = hybrid.prepare_shortlist(stored.source(encoder), hits, budget)
+        elif embedding == "shortlist" and encoder:
+            features = hybrid.prepare_shortlist(stored.source(encoder), hits)
         else:
-            features = hybrid.prepare_from(*self.documents.features.views(encoder), texts, hits)
+            features = hybrid.prepare_from(*stored.views(encoder), texts, hits)
         features = with_readers(features, list(self.reader_answers().values()))
-        strategy, seed = self.settings.strategy, self.settings.seed
-        return LearningLoop(hybrid, texts, strategy, seed=seed, features=features)
+        strategy, seed, digests = self.settings.strategy, self.settings.seed, stored.tokens.digests
+        return LearningLoop(hybrid, texts, strategy, seed=seed, features=features, digests=digests)
 
 
 @dataclass(frozen=True)

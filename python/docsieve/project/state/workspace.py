@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from docsieve.corpus.columns import column_key
-from docsieve.corpus.corpus import Corpus, check_corpus
+from docsieve.corpus.corpus import Corpus, check_corpus, without_texts
 from docsieve.errors import InputError, QueryError
 from docsieve.messages import Message
 from docsieve.methods.query.stored import project_query
@@ -80,7 +80,7 @@ class Workspace:
     def add_documents(self, corpus: Corpus) -> None:
         """Add documents with new ids."""
         check_corpus(corpus)
-        check_metadata_names(corpus.to_pandas().columns, self.subjects().questions)
+        check_metadata_names(without_texts(corpus).columns, self.subjects().questions)
         self.store.add_documents(corpus)
 
     def set_metadata(self, given: pd.DataFrame | str | Path, id: str) -> None:

@@ -71,7 +71,7 @@ def _as_in_study(
     task: Task, method: Retriever, engine: str, used: dict[str, Any], active: bool
 ) -> Plan:
     """Start from random labels, then add uncertain batches, or random ones."""
-    steps = task.used("first_labels", "batch_size")
+    steps = task.used("first_labels", "batch_size", "shortlist")
     strategy = "uncertainty" if active else "random"
     simulation = Simulation(task, as_learner(method), engine, strategy, "random", **steps)
     if active and len(simulation.steps) == 1:
@@ -81,7 +81,9 @@ def _as_in_study(
     def forecast(n_folds: int) -> str:
         oversample = getattr(method, "oversample", 1)
         n_trained = sum(simulation.steps) * (1 + (oversample - 1) * task.relevant.mean())
-        n_scored = sum(simulation.steps) + len(simulation.steps) * len(task.corpus)
+        pool, test = simulation.splits[0]
+        n_read = min(len(pool), simulation.shortlist or len(pool)) + len(test)
+        n_scored = sum(simulation.steps) + len(simulation.steps) * n_read
         return method.forecast(task.texts, n_folds * n_trained, n_folds * n_scored)
 
     plan = simulation.plan(used | steps)

@@ -60,6 +60,7 @@ class Settings(BaseModel):
     first_labels: PositiveInt = 250
     batch_size: PositiveInt = 50
     max_labels: PositiveInt = 1000
+    shortlist: PositiveInt | None = None
     oversample: PositiveInt = 5
     svm_costs: Annotated[tuple[_Positive, ...], *_SEVERAL] = (0.1, 1.0, 10.0, 100.0)
 

@@ -11,9 +11,11 @@ import pandas as pd
 from docsieve.methods.base import Learner
 from docsieve.methods.hybrid.reader_hints import with_readers
 from docsieve.methods.loop import LearningLoop
+from docsieve.methods.svm import Svm
 from docsieve.progress import bar
 from docsieve.stats.comparison.metrics import confusion
 from docsieve.store.comparison import Outcome
+from docsieve.workflows.comparison.shortlisted import Shortlisted
 from docsieve.workflows.comparison.task import HELD_OUT, Task
 from docsieve.workflows.grouping import GROUP_SETTINGS
 from docsieve.workflows.units import Plan
@@ -30,6 +32,7 @@ class Simulation:
     first_strategy: str
     first_labels: int
     batch_size: int
+    shortlist: int | None = None
 
     def plan(self, settings: Mapping[str, Any]) -> Plan:
         """A unit for each fold."""
@@ -58,6 +61,10 @@ class Simulation:
         """Made once from all the texts, and from none of the labels."""
         return self.learner.prepare_pool(self.task.texts)
 
+    @cached_property
+    def _words(self) -> Any:
+        return Svm(language=self.task.language).prepare(self.task.texts)
+
     def run(self, fold: int, *readers: pd.DataFrame) -> Outcome:
         """Label a fold's pool step by step. The learner sees only the labels that it asks for."""
         task, learner = self.task, self.learner
@@ -66,6 +73,9 @@ class Simulation:
         features = with_readers(self.features, answers)
         pool_features = features[pool]
         asker, asker_features = learner.asker(pool_features)
+        asks_itself = asker is learner
+        if self.shortlist and asks_itself:
+            asker = Shortlisted(learner, self._words[pool], self.shortlist)
         loop = LearningLoop(
             asker,
             [task.texts[row] for row in pool],
@@ -81,7 +91,7 @@ class Simulation:
             batch = loop.next_batch(n_labels - len(loop.labels), strategy)
             loop.teach(batch, truth[batch])
             unlabelled[batch] = False
-            if asker is learner:
+            if asks_itself:
                 margins = loop.margins()
             elif n_labels == self.steps[-1]:
                 learner.learn(pool_features, np.flatnonzero(~unlabelled), truth[~unlabelled])

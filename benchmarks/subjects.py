@@ -1,6 +1,6 @@
-"""The subjects of the audit's benchmarks, each with its true labels, groups and people's readings.
+"""The benchmarks' subjects, each with its true labels, groups and people's readings.
 
-Those in `CHOOSING` helped to settle the model's constants. Those in `REPORTING` had no say in them.
+Those in `CHOOSING` helped to settle the audit's constants. Those in `REPORTING` had no say in them.
 All but the toy are read from DOCSIEVE_DATA, whose README credits their coders.
 """
 
@@ -45,6 +45,26 @@ _KEYWORDS = {
     "agendas:Education": "school*, education, teacher*",
     "agendas:Energy": "energy, coal, electricity",
     "agendas:Agriculture": "farm*, agricultur*, food",
+    "agendas:Labour": "job*, employ*, union*",
+    "agendas:Law": "crime, police, prison*",
+    "agendas:Civil": "rights, discriminat*, equality",
+    "agendas:Macroeconomics": "inflation, tax*, economy",
+    "agendas:Non-policy": "conservative*, labour, manifesto",
+    "agendas:Government": "government, parliament, council*",
+    "agendas:International": "europe*, international, aid",
+    "agendas:Social": "pension*, benefit*, welfare",
+    "agendas:Community": "housing, home*, tenant*",
+    "agendas:Banking": "bank*, business*, consumer*",
+    "agendas:Space": "science, research, broadband",
+    "agendas:Public": "scotland, wales, ireland",
+    "agendas:Foreign": "trade, export*, tariff*",
+    "moral:care": "harm*, hurt*, suffer*, cruel*, compassion*",
+    "moral:equality": "equal*, racis*, sexis*, discriminat*",
+    "moral:proportionality": "deserv*, earn*, merit*, fair*",
+    "moral:loyalty": "loyal*, betray*, traitor*, patriot*",
+    "moral:authority": "authorit*, obey*, respect*, law*",
+    "moral:purity": "disgust*, gross, filth*, sin, sacred",
+    "review:nudging": "nudg*, reminder*, default*",
     "crowd:immigration": "immigration, asylum, immigrants",
     "populism:elite": "elite*, regierung, versag*",
     "populism:centr": "volk, bürger*, steuerzahler*",
@@ -53,6 +73,7 @@ _KEYWORDS = {
     SECOND_THEME: "environment*, pollution, climate",
     SECOND_LANGUAGE: "immigra*, asylum, migrant*",
 }
+AGENDAS = [name for name in _KEYWORDS if name.startswith("agendas:")]
 
 
 class Subject(NamedTuple):
@@ -69,11 +90,11 @@ class Subject(NamedTuple):
 @cache
 def load(name: str) -> Subject:
     """The subject named ``dataset:topic``. Short English texts get the default encoder."""
-    dataset, topic = name.split(":")
+    dataset, _, topic = name.partition(":")
     if dataset in ("crowd", "populism"):
         return _really_coded(name)
-    if dataset in _FROM_AGENDAS:
-        return Subject(_FROM_AGENDAS[dataset](topic), _KEYWORDS[name], encoder="auto")
+    if dataset in _FROM_TABLES:
+        return Subject(_FROM_TABLES[dataset](topic), _KEYWORDS[name], encoder="auto")
     frame = tasks.load(name).to_pandas()
     documents = pd.DataFrame(
         {"text": frame["text"], "truth": frame["label"].astype(bool), "group": _groups(name, frame)}
@@ -82,13 +103,23 @@ def load(name: str) -> Subject:
     return Subject(documents, tasks.keywords(name), encoder=encoder)
 
 
+def first_readings(subject: Subject, slips: float, random: np.random.Generator) -> pd.DataFrame:
+    """An ``answer`` and a ``coder`` for each document: one real reading at random if there are
+    any, or else a simulated coder's, who reverses this share of the true labels."""
+    if subject.readings is None:
+        truth = subject.documents["truth"].to_numpy()
+        return pd.DataFrame({"answer": truth ^ (random.random(len(truth)) < slips), "coder": "one"})
+    shuffled = subject.readings.sample(frac=1, random_state=random)
+    return shuffled.drop_duplicates("row").set_index("row").sort_index()
+
+
 def _groups(name: str, frame: pd.DataFrame) -> pd.Series:
     if "date" in frame:
         period = "M" if name.startswith("reuters") else "W"
         return pd.to_datetime(frame["date"]).dt.to_period(period).dt.start_time
     if name == tasks.SOCIAL or name == tasks.TOY:
         return pd.to_datetime(frame["year"].astype(int).astype(str))
-    return frame["party" if "party" in frame else "source"]
+    return frame.get("party", frame.get("source", "all"))
 
 
 def _table(*path: str) -> pd.DataFrame:
@@ -124,7 +155,20 @@ def _joined(name: str) -> pd.DataFrame:
     return frame.assign(truth=choice >= 0, choice=choice)
 
 
-_FROM_AGENDAS = {
+def _moral(foundation: str) -> pd.DataFrame:
+    comments = _table("moral", "comments.csv.gz")
+    return comments[["doc_id", "text"]].assign(truth=comments[foundation] == 1)
+
+
+def _review(_: str) -> pd.DataFrame:
+    records = _table("screening", "Nagtegaal_2019.csv")
+    texts = records["title"].fillna("") + "\n" + records["abstract"].fillna("")
+    return pd.DataFrame({"text": texts, "truth": records["label_included"] == 1})
+
+
+_FROM_TABLES = {
+    "moral": _moral,
+    "review": _review,
     "joined": _joined,
     "agendas": _agendas,
     "theme": _with_second_theme,
