@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import UUID, uuid4
 
 import pandas as pd
 import streamlit as st
@@ -26,6 +27,14 @@ class _Source(NamedTuple):
     name: str
     table: pd.DataFrame
     notes: list[str]
+    reading: UUID  # tells this reading of the files from any other
+
+
+class _Columns(NamedTuple):
+    text: list[str]
+    id: str | None
+    label: str | None
+    positive: Any
 
 
 class _How(NamedTuple):
@@ -38,12 +47,14 @@ def choose_corpus() -> Corpus | None:
     """Lay out the choice, and give the corpus once it is made."""
     if not (source := choose_table(_CORPORA, is_corpus=True)):
         return None
-    with watched(watcher := Watcher(list(source.notes))):
-        corpus = _corpus(source.table, source.name)
-    if watcher.notes:
-        notice(watcher.notes, "warning")
-    if corpus:
-        notice(corpus.describe(), "good")
+    columns = _choose_columns(source.table)
+    if not columns.text:
+        notice("Choose the column that holds the text.")
+        return None
+    corpus, description, notes = _corpus(source.reading, columns, source)
+    if notes:
+        notice(notes, "warning")
+    notice(description, "good")
     return corpus
 
 
@@ -103,10 +114,11 @@ def _read_path(path: Path, how: _How, changed: int) -> _Source:
 def _read(path: Path, how: _How) -> _Source:
     read = read_for_corpus if how.is_corpus else read_table
     with watched(watcher := Watcher()):
-        return _Source(path.name, read(path, encoding=how.encoding, sheet=how.sheet), watcher.notes)
+        table = read(path, encoding=how.encoding, sheet=how.sheet)
+    return _Source(path.name, table, watcher.notes, uuid4())
 
 
-def _corpus(table: pd.DataFrame, name: str) -> Corpus | None:
+def _choose_columns(table: pd.DataFrame) -> _Columns:
     columns = list(table.columns)
     named = [find_optional_column(table, name) for name in ("doc_id", "id")]
     own_id = next((name for name in named if name and _tells_apart(table[name])), None)
@@ -123,12 +135,18 @@ def _corpus(table: pd.DataFrame, name: str) -> Corpus | None:
         format_func=_or("yes, 1 or true"),
         disabled=not values,
     )
-    if not text:
-        notice("Choose the column that holds the text.")
-        return None
-    if id is None and named[0] not in (None, label, *text):  # the reader would take it for the ids
-        table = table.rename(columns={named[0]: f"{named[0]}_original"})
-    return Corpus.from_pandas(table, text, id, label, positive, name=name)
+    return _Columns(text, id, label, positive)
+
+
+@st.cache_resource(show_spinner="Checking…", max_entries=1, ttl=600)
+def _corpus(reading: UUID, columns: _Columns, _source: _Source) -> tuple[Corpus, str, list[str]]:
+    """The corpus, its description and the notes on it, which take a pass over every text."""
+    table, as_ids = _source.table, find_optional_column(_source.table, "doc_id")
+    if columns.id is None and as_ids not in (None, columns.label, *columns.text):
+        table = table.rename(columns={as_ids: f"{as_ids}_original"})  # or it would give the ids
+    with watched(watcher := Watcher(list(_source.notes))):
+        corpus = Corpus.from_pandas(table, *columns, name=_source.name)
+    return corpus, corpus.describe(), watcher.notes
 
 
 def _tells_apart(column: pd.Series) -> bool:

@@ -1,7 +1,7 @@
 """Audits in a study: their frames, draws, drawn documents and checks."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -78,9 +78,9 @@ class AuditStore:
             )
         return True
 
-    def version(self) -> list[list[str]]:
+    def version(self) -> list[Any]:
         """What changes whenever anything does that an audit's figures follow from."""
-        return self.study.select(_VERSION).astype(str).to_numpy().tolist()
+        return self.study.rows(_VERSION)
 
     def name_adjudicator(self, audit: int, coder: str) -> None:
         """Make this coder's answers the audit's standard."""
@@ -89,9 +89,7 @@ class AuditStore:
 
     def adjudicator(self, audit: int) -> str:
         """The name, or none."""
-        return self.study.select("SELECT adjudicator FROM audits WHERE audit = ?", [audit]).iat[
-            0, 0
-        ]
+        return self.study.rows("SELECT adjudicator FROM audits WHERE audit = ?", [audit])[0][0]
 
     def save_checks(self, audit: int, checks: pd.DataFrame) -> None:
         """Store checks, in place of any for the same subjects and waves."""
@@ -129,13 +127,13 @@ class AuditStore:
     def numbers(self, subject: int) -> list[int]:
         """The audits that were drawn for a subject, in order."""
         query = "SELECT audit FROM audit_subjects WHERE subject = ? ORDER BY audit"
-        return self.study.select(query, [subject])["audit"].tolist()
+        return [audit for (audit,) in self.study.rows(query, [subject])]
 
     def meanings(self, subject: int) -> dict[int, int]:
         """For each of a subject's audits, the meaning of its codebook at the draw."""
         meaning = MEANING.format(table="audit_subjects")
         query = f"SELECT audit, {meaning} FROM audit_subjects WHERE subject = ? ORDER BY audit"
-        return dict(self.study.select(query, [subject]).to_numpy().tolist())
+        return dict(self.study.rows(query, [subject]))
 
     def frame(self, audit: int) -> pd.DataFrame:
         """Every document that the audit covers, with its stratum and rank in it."""
@@ -147,7 +145,14 @@ class AuditStore:
         query = "SELECT parquet FROM audit_subjects WHERE audit = ? AND subject = ?"
         return upgrading.subject_frame(unpack(self.study.select(query, [audit, subject]).iat[0, 0]))
 
-    def items(self, audit: int | None = None) -> pd.DataFrame:
+    def items(self, audit: int | None = None, subject: int | None = None) -> pd.DataFrame:
         """A row per drawn document and subject that it was not known for, in the order shown."""
-        query = "SELECT * FROM audit_items WHERE audit = ifnull(?, audit) ORDER BY rowid"
-        return self.study.select(query, [audit])
+        query = (
+            "SELECT * FROM audit_items "
+            "WHERE audit = ifnull(?, audit) AND subject = ifnull(?, subject) ORDER BY rowid"
+        )
+        return self.study.select(query, [audit, subject])
+
+    def drawn(self) -> list[str]:
+        """The documents that any audit drew, for any subject."""
+        return [doc_id for (doc_id,) in self.study.rows("SELECT DISTINCT doc_id FROM audit_items")]

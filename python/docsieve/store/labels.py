@@ -98,15 +98,15 @@ class LabelLog:
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        self._read: dict[str, tuple[list[Any], pd.DataFrame]] = {}  # by subjects, with its version
+        self._read: tuple[object, pd.DataFrame, dict[Any, pd.DataFrame]] = None, pd.DataFrame(), {}
 
     def known_as(self, coder: str) -> str:
         """The name as it was first typed, so that another letter case makes no second coder."""
         tables = ("actions", "handed_out", "rereadings", "packets")
         each = [f"SELECT coder FROM {table}" for table in tables]
-        names = self.study.select(" UNION ".join([*each, "SELECT adjudicator FROM audits"]))
+        names = self.study.rows(" UNION ".join([*each, "SELECT adjudicator FROM audits"]))
         typed = coder.strip()
-        return next((name for name in names["coder"] if name.casefold() == typed.casefold()), typed)
+        return next((name for (name,) in names if name.casefold() == typed.casefold()), typed)
 
     def append(
         self,
@@ -172,6 +172,14 @@ class LabelLog:
         named = {"subjects": json.dumps(subjects), "ids": json.dumps(list(doc_ids))}
         return self.study.select(query, named)
 
+    def were_ever_given(self, subjects: Sequence[int], doc_ids: Iterable[str]) -> bool:
+        """Whether any of these documents has had a label, even one that was withdrawn."""
+        query = (
+            "SELECT 1 FROM labels WHERE subject IN (SELECT value FROM json_each(?)) "
+            "AND doc_id IN (SELECT value FROM json_each(?)) LIMIT 1"
+        )
+        return bool(self.study.rows(query, [json.dumps(subjects), json.dumps(list(doc_ids))]))
+
     def history(self, subject: int) -> pd.DataFrame:
         """Every label ever given, in order, with the action by which it was ``undone``, if any."""
         log = self.study.select(_HISTORY, [subject])
@@ -236,30 +244,31 @@ class LabelLog:
         Once a document has a label of a later meaning, its earlier ones are ``superseded``.
         A label that was given again has the ``first_place`` and ``first_shown_by`` of the first.
         """
-        log = self._latest_readings(json.dumps(subjects))
-        if not superseded:
-            log = log[log["is_current"]]
-        return log.drop(columns="is_current").reset_index(drop=True)
+        version = self.version()
+        if self._read[0] != version:  # a long log is read once for all subjects, until it changes
+            self._read = version, self._latest_readings(), {}
+        (_, log, parts), asked = self._read, (*subjects, superseded)
+        if asked not in parts:
+            own = log[log["subject"].isin(subjects) & (log["is_current"] | superseded)]
+            parts[asked] = own.drop(columns="is_current").reset_index(drop=True)
+        return parts[asked].copy(deep=False)
 
     def version(self) -> list[Any]:
         """What changes whenever the `standing` labels may."""
-        return self.study.select(_VERSION).to_numpy().tolist()
+        return self.study.rows(_VERSION)
 
-    def _latest_readings(self, subjects: str) -> pd.DataFrame:
-        """A long log is read again only once it has changed."""
-        version = self.version()
-        if subjects not in self._read or self._read[subjects][0] != version:
-            log = self.study.select(_STANDING, {"subjects": subjects})
-            log = log.astype(
-                {"doc_id": "string", "audit": "Int64", "attested": bool, "is_ruling": bool}
-            )
-            readings = with_whose(log).groupby(READING, sort=False, dropna=False)
-            log["first_place"] = readings.ngroup()
-            log["first_shown_by"] = readings["shown_by"].transform("first")
-            log = log.drop_duplicates("first_place", keep="last")
-            latest = log.groupby(["subject", "doc_id"])["meaning"].transform("max")
-            self._read[subjects] = version, log.assign(is_current=log["meaning"] == latest)
-        return self._read[subjects][1]
+    def _latest_readings(self) -> pd.DataFrame:
+        every = [subject for (subject,) in self.study.rows("SELECT subject FROM subjects")]
+        log = self.study.select(_STANDING, {"subjects": json.dumps(every)})
+        log = log.astype(
+            {"doc_id": "string", "audit": "Int64", "attested": bool, "is_ruling": bool}
+        )
+        readings = with_whose(log).groupby(READING, sort=False, dropna=False)
+        log["first_place"] = readings.ngroup()
+        log["first_shown_by"] = readings["shown_by"].transform("first")
+        log = log.drop_duplicates("first_place", keep="last")
+        latest = log.groupby(["subject", "doc_id"])["meaning"].transform("max")
+        return log.assign(is_current=log["meaning"] == latest)
 
     def hand_out(self, coder: str, doc_ids: Sequence[str], strategy: str) -> None:
         """Note a coder's current batch, in place of their last for training, or for an audit."""

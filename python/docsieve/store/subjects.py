@@ -17,6 +17,7 @@ MEANING = """(
     WHERE codebooks.subject = {table}.subject AND version <= codebook AND new_meaning
 )"""
 
+StoredVersion = tuple[int, str, dict[str, Any], int | None]  # number, time, entries, new meaning
 IN_CODEBOOK = ("description", "examples", "instructions")
 
 
@@ -62,11 +63,16 @@ class SubjectStore:
             questions = {one["name"]: one for one in [*entries.get("questions", []), question]}
             _insert_codebook(connection, subject, entries, False, list(questions.values()))
 
-    def codebooks(self, subject: int) -> pd.DataFrame:
-        """``version``, ``time``, ``entries`` and ``new_meaning``, from the first version on."""
-        query = "SELECT * FROM codebooks WHERE subject = ? ORDER BY version"
-        versions = self.study.select(query, [subject])
-        return versions.assign(entries=versions["entries"].map(from_json))
+    def codebooks(self, subjects: Sequence[int]) -> dict[int, list[StoredVersion]]:
+        """By subject, the versions from the first on."""
+        query = (
+            "SELECT subject, version, time, entries, new_meaning FROM codebooks "
+            "WHERE subject IN (SELECT value FROM json_each(?)) ORDER BY version"
+        )
+        versions: dict[int, list[StoredVersion]] = {subject: [] for subject in subjects}
+        for subject, version, time, entries, new in self.study.rows(query, [json.dumps(subjects)]):
+            versions[subject].append((version, time, from_json(entries), new))
+        return versions
 
     def set_new_meaning(self, subject: int, versions: Sequence[int], new_meaning: bool) -> None:
         """Record whether these versions of the codebook changed what counts as relevant."""

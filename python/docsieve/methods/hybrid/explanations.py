@@ -12,10 +12,10 @@ from scipy import sparse
 from docsieve.features.blocks import Blocks
 from docsieve.features.text.languages import stop_words
 from docsieve.features.text.passages import Passages, split_passages
-from docsieve.features.text.tokens import UNICODE, is_punctuation
+from docsieve.features.text.tokens import UNICODE, Tokens, is_punctuation
 from docsieve.methods.hybrid.hints import Hints
 from docsieve.methods.hybrid.hybrid import Hybrid
-from docsieve.methods.query.highlights import highlight
+from docsieve.methods.query.highlights import first_match
 
 Span = tuple[int, int]
 
@@ -77,10 +77,8 @@ def _deciding_rows(passages: Passages, odds: np.ndarray) -> list[list[int]]:
 
 def _weightiest(text: str, odds: Mapping[str, float], language: str) -> Span:
     spans = split_passages(text, language)
-    sums = [
-        sum(odds.get(word, 0.0) for word in dict.fromkeys(UNICODE(text[start:end])))
-        for start, end in spans
-    ]
+    sentences = _distinct_words([text[start:end] for start, end in spans])
+    sums = [sum(odds.get(word, 0.0) for word in words) for words in sentences]
     return spans[int(np.argmax(sums))] if any(sums) else (0, len(text))
 
 
@@ -92,7 +90,7 @@ def _term_odds(
     weights: Mapping[str, np.ndarray],
 ) -> list[Counter]:
     """For each text, what its words add to its log odds. Sentence vectors belong to no one word."""
-    words = [[w for w in dict.fromkeys(UNICODE(text)) if not is_punctuation(w)] for text in texts]
+    words = list(_distinct_words(texts))
     odds: list[Counter] = [Counter() for _ in texts]
     vocabulary = list(dict.fromkeys(word for own in words for word in own))
     if vocabulary and "words" in weights:
@@ -113,10 +111,20 @@ def _term_odds(
         for total, text, cells in zip(odds, texts, _rows(blocks["hints"]), strict=True):
             for keyword, weight in hints.keyword_odds(cells, weights["hints"]).items():
                 # A keyword goes under its first match. Each word of a phrase gets an equal share.
-                found = UNICODE("".join(highlight(text, keyword)[1:2]))
+                found = UNICODE(first_match(text, keyword))
                 for word in found:
                     total.update({word: weight / len(found)})
     return odds
+
+
+def _distinct_words(texts: Sequence[str]) -> Iterator[list[str]]:
+    """Each text's, in the order in which they first come, without punctuation."""
+    tokens = Tokens.from_texts(texts)
+    words = np.array(tokens.vocabulary, object)
+    is_word = np.array([not is_punctuation(word) for word in words], bool)
+    for start, end in pairwise(tokens.offsets):
+        codes = pd.unique(tokens.codes[start:end])
+        yield words[codes[is_word[codes]]].tolist()
 
 
 def _rows(matrix: sparse.csr_array) -> Iterator[sparse.csr_array]:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from docsieve.features.text.index import Index
-from docsieve.features.text.tokens import Tokens, locate_tokens
-from docsieve.methods.query import Query, wanted_spans
+from docsieve.features.text.tokens import UNICODE, Tokens, locate_tokens
+from docsieve.methods.query import Query, matches_in, wanted_spans
 
 _MOST_EXCERPTS = 3
+_STRETCH = re.compile(r"(?s).{1,50000}\S*")
 
 
 def highlight(text: str, query: Query | None) -> list[str]:
@@ -32,6 +33,19 @@ def highlight(text: str, query: Query | None) -> list[str]:
         for first, last in zip(*spans, strict=True):
             marked[starts[first] : ends[last]] = True
     return _cut(text, marked)
+
+
+def first_match(text: str, query: Query) -> str:
+    """The first keyword as it is written, or nothing. A long text is read only as far as that.
+
+    >>> from docsieve.methods.query import parse
+    >>> first_match("Soil fell. " * 9000 + "Crude oil rose.", parse('"crude oil"'))
+    'Crude oil'
+    """
+    for stretch in (found[0] for found in _STRETCH.finditer(text)):
+        if matches_in([query], [stretch], UNICODE)[0, 0]:
+            return "".join(highlight(stretch, query)[1:2])
+    return ""
 
 
 def around_passages(pieces: list[str], spans: Sequence[tuple[int, int]]) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """The check of an audit: which first readings are read again, and by whom."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -23,13 +24,17 @@ class Checks:
 
     def __init__(self, subjects: Subjects, number: int) -> None:
         self._subjects, self._number = subjects, number
-        covered = [one for one in subjects.every if number in one.audits.numbers(one.number)]
-        self.samples = {subject: AuditSample.of(subject, number) for subject in covered}
-        self._planned = _plan([one for one in self.samples.values() if not one.is_outdated], number)
+        self._samples = _samples(subjects, number)
+
+    @cached_property
+    def _planned(self) -> pd.DataFrame:
+        """The checks of waves whose own has not begun. The subjects' are drawn together."""
+        if not any(map(_waves_to_plan, self._samples.values())):
+            return _joined([])
+        return _plan(_samples(self._subjects.every, self._number).values(), self._number)
 
     def _open_samples(self) -> list[AuditSample]:
-        chosen = (self.samples[one] for one in self._subjects if one in self.samples)
-        return [sample for sample in chosen if not sample.is_outdated]
+        return [sample for sample in self._samples.values() if not sample.is_outdated]
 
     def save(self) -> None:
         """Store the planned checks, before any of their documents is handed out."""
@@ -38,7 +43,7 @@ class Checks:
 
     def drawn(self, subject: Subject, standard: Standard | None = None) -> pd.Series:
         """By id, in random order, the probability with which each document to check was drawn."""
-        sample = self.samples[subject]
+        sample = self._samples[subject]
         planned = self._planned[self._planned["subject"] == subject.number]
         checks = _joined([sample.readings.checks, planned]).set_index("doc_id")
         is_alone = (standard or sample.standard).kind == "coder"
@@ -86,7 +91,7 @@ class Checks:
 
         That is a whole wave until its check begins, as a changed answer would change the check.
         """
-        sample = self.samples[subject]
+        sample = self._samples[subject]
         if sample.is_outdated:
             return pd.Index([])
         unchecked = sample.waves.index[~sample.waves.isin(sample.readings.checks["wave"])]
@@ -107,13 +112,23 @@ def _share_of(
     return wanted.index[n_before < wanted.to_numpy()].tolist()
 
 
-def _plan(samples: Sequence[AuditSample], number: int) -> pd.DataFrame:
-    """The checks of the waves that are answered and whose check has not begun."""
+def _samples(subjects: Iterable[Subject], number: int) -> dict[Subject, AuditSample]:
+    covered = (one for one in subjects if number in one.audits.numbers(one.number))
+    return {subject: AuditSample.of(subject, number) for subject in covered}
+
+
+def _waves_to_plan(sample: AuditSample) -> list[int]:
+    """Those that are answered and whose check has not begun."""
+    begun = set(sample.readings.checks["wave"])
+    answered = (wave for wave, own in enumerate(sample.progress, 1) if own == Progress.ANSWERED)
+    return [wave for wave in answered if wave not in begun and not sample.is_outdated]
+
+
+def _plan(samples: Iterable[AuditSample], number: int) -> pd.DataFrame:
     ready: dict[int, list[AuditSample]] = {}
     for sample in samples:
-        for wave, progress in enumerate(sample.progress, 1):
-            if progress == Progress.ANSWERED and wave not in set(sample.readings.checks["wave"]):
-                ready.setdefault(wave, []).append(sample)
+        for wave in _waves_to_plan(sample):
+            ready.setdefault(wave, []).append(sample)
     return _joined([_plan_wave(own, number, wave) for wave, own in sorted(ready.items())])
 
 

@@ -54,8 +54,7 @@ class AuditSample:
         has_text = subject.documents.has_text[: len(frame)]
         self.n_in_frame, self._frame = len(frame), frame[has_text].set_index("doc_id")
 
-        items = subject.audits.items(number)
-        items = items[items["subject"] == subject.number].set_index("doc_id")["wave"]
+        items = subject.audits.items(number, subject.number).set_index("doc_id")["wave"]
         items = items[~items.index.isin(frame.loc[~has_text, "doc_id"])]
         self.drawn = items.index
         self.waves = pd.concat([self._frame.loc[self._frame["strata"] == KNOWN, "wave"], items])

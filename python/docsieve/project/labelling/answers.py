@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,9 @@ from docsieve.progress import say
 from docsieve.project.export.inputs import note_input
 from docsieve.project.labelling.matching import as_table, cells, matched_ids, say_unread
 from docsieve.project.labelling.sheets import read_keys
-from docsieve.project.state.questions import CANNOT_TELL, PREDICTED
+from docsieve.project.state.questions import CANNOT_TELL, PREDICTED, Question
 from docsieve.project.state.settings import NONE
-from docsieve.project.state.subject import Subject, Subjects
+from docsieve.project.state.subject import Subjects
 
 Answers: TypeAlias = Mapping[Any, Any] | pd.Series | pd.DataFrame | Corpus | str | Path
 
@@ -81,7 +81,8 @@ def read_submission(
     rows = pd.DataFrame({name: cells(table, column) for name, column in own.items()})
     rows["doc_id"] = matched_ids(table, source, id, subjects.first.documents)
 
-    asked = {name: find_optional_column(table, column_key(name)) for name in subjects.questions}
+    questions = subjects.questions
+    asked = {name: find_optional_column(table, column_key(name)) for name in questions}
     asked = {name: column for name, column in asked.items() if column is not None}
     others = table.drop(columns=list(asked.values()))
     may_label = [label, *subjects.names.values(), NONE]
@@ -90,11 +91,11 @@ def read_submission(
     else:
         by_subject, answer_columns = _by_subject(others, source, subjects, label, is_log)
     by_subject = by_subject.reindex(columns=list(subjects.names)).astype(object)
-    replies = {
-        one.number: _to_questions(table, source, one, asked, by_subject[one.number])
-        for one in subjects
-    }
-    is_given = by_subject.notna() | pd.DataFrame(replies).astype(bool)
+    replies = np.full(by_subject.shape, None, object)
+    codebooks = subjects.codebooks()
+    for place, (number, codebook) in enumerate(codebooks.items()):
+        if its := [one for one in codebook.latest.questions if one.name in asked]:
+            replies[:, place] = _to_questions(table, source, its, asked, by_subject[number])
     if len(only_noted := rows.index[(rows["note"] != "") & by_subject.isna().all(axis=1)]):
         cause = (
             f"Row {listing(only_noted)} of {source} has a note but no label, so it is not stored."
@@ -104,22 +105,20 @@ def read_submission(
     rows["kind"] = rows["kind"].where(rows["kind"] == "settle", kind)
     rows["rereading"] = _rereadings(rows, keys, table.attrs.get("rereading"))
     rows["has_key"] = keys["document"].notna()
-    entries = pd.concat(
-        rows.assign(
-            subject=one.number,
-            label=by_subject[one.number],
-            answers=replies[one.number],
-            codebook=_versions(table[is_given[one.number]], source, one, is_export),
-        )[is_given[one.number]]
-        for one in subjects
+    given = row, place = np.nonzero(by_subject.notna().to_numpy() | replies.astype(bool))
+    entries = rows.iloc[row].assign(
+        subject=np.array(list(codebooks))[place],
+        label=pd.array(by_subject.to_numpy()[given], object),
+        answers=[own or {} for own in replies[given]],
     )
-    entries = entries.assign(row=entries.index).set_axis(table.index.get_indexer(entries.index))
-    entries = entries.sort_index(kind="stable").reset_index(drop=True)
-    entries = _one_per_reading(entries.astype({"codebook": int}), source)
+    entries = entries.assign(row=entries.index).reset_index(drop=True)
+    written = _written_versions(table.iloc[row], keys.iloc[row], entries["subject"], is_export)
+    entries["codebook"] = _versions(written, entries["subject"], subjects, source, is_export)
+    entries = _one_per_reading(entries, source)
     _check_all_named(entries[entries["has_key"]], source)
 
     read = [find_column(table, source, "id", id), *own.values(), *answer_columns]
-    read += [*asked.values(), "questions"] if subjects.questions else []
+    read += [*asked.values(), "questions"] if questions else []
     read += [*_OF_EXPORT, "codebook"] if is_log else []
     say_unread(table, source, read, f"Remarks go in a column {notes}, and names in a column coder.")
     is_sheet = isinstance(answers, str | Path) or bool(rows["has_key"].any())
@@ -149,10 +148,13 @@ def _check_all_named(entries: pd.DataFrame, source: str) -> None:
 
 
 def _to_questions(
-    table: pd.DataFrame, source: str, subject: Subject, columns: dict[str, Any], labels: pd.Series
+    table: pd.DataFrame,
+    source: str,
+    questions: list[Question],
+    columns: dict[str, Any],
+    labels: pd.Series,
 ) -> pd.Series:
-    """For each row, its answers to the subject's questions, by name."""
-    questions = [one for one in subject.codebook.questions.values() if one.name in columns]
+    """For each row, its answers to one subject's questions, by name."""
     parsed = {one.name: one.parse(table[columns[one.name]], source) for one in questions}
     answers = pd.DataFrame(parsed, table.index)
     for name in parsed:  # in an export of the documents, some are a machine's
@@ -183,19 +185,31 @@ def _rereadings(rows: pd.DataFrame, keys: pd.DataFrame, of_batch: int | None) ->
     return (numbers.fillna(of_batch) if of_batch else numbers).mask(rows["kind"] == "settle", 0)
 
 
-def _versions(table: pd.DataFrame, source: str, subject: Subject, is_export: bool) -> pd.Series:
-    """For each row, the version of the codebook that it was answered under; else the latest."""
-    latest = subject.codebook.version
-    written = read_keys(table)["versions"].str.split(".").str[subject.number - 1]
+def _written_versions(
+    table: pd.DataFrame, keys: pd.DataFrame, numbers: pd.Series, is_export: bool
+) -> pd.Series:
+    """The version of its subject's codebook that each row names, if any. A key has them all."""
     if is_export and "codebook" in table:
-        written = table["codebook"]
-    versions = pd.to_numeric(written, errors="coerce").astype(float).fillna(latest)
-    if versions.max() > latest:
+        written = table["codebook"].tolist()
+    else:
+        stamps = zip(keys["versions"].fillna(""), numbers, strict=True)
+        written = ["".join(stamp.split(".")[number - 1 : number]) for stamp, number in stamps]
+    return pd.to_numeric(pd.Series(written, dtype=object), errors="coerce").astype(float)
+
+
+def _versions(
+    written: pd.Series, numbers: pd.Series, subjects: Subjects, source: str, is_export: bool
+) -> pd.Series:
+    """For each entry, the version of the codebook that it was answered under; else the latest."""
+    latest_of = {number: codebook.version for number, codebook in subjects.codebooks().items()}
+    usual = numbers.map(latest_of)
+    for number, later in written[written > usual].groupby(numbers).max().items():
+        latest = latest_of[cast(int, number)]
         cause = (
-            f"{source} has answers under version {versions.max():.0f} of the codebook, and this "
+            f"{source} has answers under version {later:.0f} of the codebook, and this "
             f"project's is at version {latest}."
         )
-        if is_export and len(subject.standing()):
+        if is_export and (subjects.standing()["subject"] == number).any():
             raise InputError(
                 f"Nothing was stored: {cause}",
                 "Make the same changes here with {revise()}. If only the wording changed, you "
@@ -203,7 +217,7 @@ def _versions(table: pd.DataFrame, source: str, subject: Subject, is_export: boo
                 kind="later_codebook",
             )
         say(Message(f"{cause} They are stored under version {latest}.", kind="later_codebook"))
-    return versions.clip(1, latest)
+    return written.fillna(usual).clip(1, usual).astype(int)
 
 
 def _one_per_reading(entries: pd.DataFrame, source: str) -> pd.DataFrame:
@@ -273,7 +287,8 @@ def _by_subject(
         return parse_answers(table[column], source).to_frame(subjects.first.number), [column]
     ticked = [_ticked(cell, subjects) for cell in table[column]]
     ticks = pd.DataFrame(ticked, table.index, list(subjects.names), dtype=object)
-    return pd.DataFrame({n: parse_answers(own, source) for n, own in ticks.items()}), [column]
+    words = parse_answers(ticks.stack().droplevel(-1), source).to_numpy(object)
+    return pd.DataFrame(words.reshape(ticks.shape), ticks.index, ticks.columns), [column]
 
 
 def _check_spelling(

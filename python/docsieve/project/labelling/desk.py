@@ -73,7 +73,7 @@ class Desk:
         given, previous = self._answers_here()
         if self.task == "train":
             # What has been drawn for an audit since must be answered there, blind.
-            taken = {*subjects.first.audits.items()["doc_id"], *gold_table(subjects)["doc_id"]}
+            taken = {*subjects.first.audits.drawn(), *gold_table(subjects)["doc_id"]}
             batch = self._batch if self._chosen_for in (None, self._basis()) else {}
             left = open_subjects(subjects, self.coder, [one for one in batch if one not in taken])
             if (doc_id := next(filter(left.get, left), None)) is None:

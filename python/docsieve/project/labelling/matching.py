@@ -12,7 +12,8 @@ import pandas as pd
 from docsieve.corpus.columns import (
     column_key,
     find_column,
-    find_optional_column, is_prose,
+    find_optional_column,
+    is_prose,
     narrowed,
     text_candidates,
 )

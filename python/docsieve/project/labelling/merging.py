@@ -19,8 +19,7 @@ def rereadings(entries: pd.DataFrame, subjects: Subjects) -> pd.Series:
         asked = log.asked_again(coder).reindex(own["doc_id"]).set_axis(own.index)
         if asked.isna().all():
             continue
-        ever_labelled = pd.concat(log.history(number)["doc_id"] for number in subjects.names)
-        if (own["doc_id"].isin(ever_labelled) & asked.isna()).any():
+        if log.were_ever_given(list(subjects.names), own["doc_id"][asked.isna()]):
             continue
         if own["has_key"].all() and (earlier := _stored_as(own, subjects)) is not None:
             numbers[own.index] = earlier
@@ -46,9 +45,9 @@ def beside_earlier(entries: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
     """The entries, with the ``label_here``, ``note_here``, ``time_here`` and ``attested_here`` of
     the standing answer from the same reading, and whether their label ``was_given`` in it."""
     meanings = {
-        (subject.number, one.version): one.version if one.new_meaning else None
-        for subject in subjects
-        for one in subject.codebook.versions
+        (number, one.version): one.version if one.new_meaning else None
+        for number, codebook in subjects.codebooks().items()
+        for one in codebook.versions
     }
     since = pd.Series(meanings, dtype=float).groupby(level=0).ffill().fillna(1).astype(int)
     versions = pd.MultiIndex.from_frame(entries[["subject", "codebook"]])

@@ -24,7 +24,7 @@ class Queue:
     def for_training(self, n: int, strategy: str | None, wait: bool) -> pd.DataFrame:
         """Second opinions that are due, then what the learners ask for."""
         strategy, ids = strategy or self._settings.strategy, self._documents.ids
-        audited = self._subjects.first.audits.items()["doc_id"]
+        audited = self._subjects.first.audits.drawn()
         unasked = [*audited, *gold_table(self._subjects)["doc_id"]]
         withheld = [*unasked, *self._log.with_others(self._coder)]
         wishes, gains = [], []

@@ -9,7 +9,7 @@ import pandas as pd
 
 from docsieve.messages import Message
 from docsieve.project.state.questions import Question
-from docsieve.store.subjects import SubjectStore
+from docsieve.store.subjects import StoredVersion
 
 
 class Version(NamedTuple):
@@ -63,8 +63,8 @@ def for_coders(latest: Mapping[str, Version]) -> list[str]:
 class Codebook:
     """Every version of one subject's codebook, as stored now."""
 
-    def __init__(self, store: SubjectStore, subject: int) -> None:
-        self.versions = [_version(row) for row in store.codebooks(subject).to_dict("records")]
+    def __init__(self, stored: Sequence[StoredVersion]) -> None:
+        self.versions = [_version(*row) for row in stored]
         self.latest = self.versions[-1]
 
     @property
@@ -122,16 +122,15 @@ class Codebook:
         return table.assign(n_labels=n_labels.reindex(table["version"], fill_value=0).to_numpy())
 
 
-def _version(row: dict[Any, Any]) -> Version:
-    entries, said = row["entries"], row["new_meaning"]
+def _version(version: int, time: str, entries: dict[str, Any], said: int | None) -> Version:
     examples = entries["examples"] or []
     return Version(
-        row["version"],
-        row["time"],
+        version,
+        time,
         entries["description"] or "",
         entries["instructions"],
         [examples] if isinstance(examples, str) else examples,
-        None if pd.isna(said) else bool(said),
+        None if said is None else bool(said),
         [Question(**question) for question in entries.get("questions", ())],
     )
 

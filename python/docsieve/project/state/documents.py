@@ -12,6 +12,7 @@ from docsieve.methods.query import Query, with_keywords
 from docsieve.methods.query.stored import usable_query
 from docsieve.project.state.features import ProjectFeatures
 from docsieve.project.state.settings import ProjectSettings
+from docsieve.store.labels import LabelLog
 from docsieve.store.project import ProjectStore
 from docsieve.store.subjects import SubjectStore
 from docsieve.store.texts import StoredTexts
@@ -23,6 +24,7 @@ class Documents:
     def __init__(self, store: ProjectStore) -> None:
         self.store, self.ids = store, pd.Index(store.ids())
         self.texts = StoredTexts(store.study, len(self.ids))
+        self.log = LabelLog(store.study)
         settings = ProjectSettings(**store.settings())
         self.features = ProjectFeatures(store, self.texts, settings.language, settings.passages)
         self._hits: tuple[object, dict[Query, np.ndarray]] = None, {}

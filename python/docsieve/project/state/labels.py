@@ -14,23 +14,27 @@ def tally(standing: pd.DataFrame) -> pd.DataFrame:
     it is ``settled``, else an adjudicator's ruling, else the majority if it was ``reread``, else
     what the coders agree on. It is ``undecidable`` once someone who reread it was unsure.
     """
-    coded, reread = standing["kind"] == "label", standing["rereading"] > 0
-    readings = {
-        "relevant": coded & (standing["label"] == "relevant"),
-        "irrelevant": coded & (standing["label"] == "irrelevant"),
-        "reread": reread,
-        "undecidable": reread & (standing["label"] == "unsure"),
-        "settled": ~coded,
+    rows, ids = standing["doc_id"].factorize()
+    coded, reread = (standing["kind"] == "label").to_numpy(), (standing["rereading"] > 0).to_numpy()
+    said = standing["label"].map({"relevant": 1.0, "irrelevant": 0.0}).to_numpy(float)
+
+    def count(readings: np.ndarray) -> np.ndarray:
+        return np.bincount(rows[readings], minlength=len(ids))
+
+    yes, no = count(coded & (said == 1)), count(coded & (said == 0))
+    decided = (yes != no) & ((count(reread) > 0) | (yes * no == 0))
+    label = np.where(decided, yes > no, np.nan)
+    for final in (standing["is_ruling"].to_numpy(bool) & ~np.isnan(said), ~coded):
+        label[rows[final]] = said[final]  # of several for a document, the last stays
+    votes = {
+        "relevant": yes,
+        "irrelevant": no,
+        "reread": count(reread) > 0,
+        "undecidable": count(reread & np.isnan(said)) > 0,
+        "settled": count(~coded) > 0,
+        "label": label,
     }
-    votes = pd.DataFrame(readings).groupby(standing["doc_id"], sort=False).sum()
-    votes = votes.astype(dict.fromkeys(("reread", "undecidable", "settled"), bool))
-    yes, no = votes["relevant"], votes["irrelevant"]
-    decided = (yes != no) & (votes["reread"] | (yes * no == 0))
-    label = (yes > no).astype(float).where(decided)
-    for final in (standing["is_ruling"] & (standing["label"] != "unsure"), ~coded):
-        given = standing[final].drop_duplicates("doc_id", keep="last").set_index("doc_id")["label"]
-        label[given.index] = (given == "relevant").astype(float).mask(given == "unsure")
-    return votes.assign(label=label)
+    return pd.DataFrame(votes, ids.rename("doc_id"))
 
 
 def in_words(labels: pd.Series) -> pd.Series:

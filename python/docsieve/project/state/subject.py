@@ -20,7 +20,6 @@ from docsieve.project.state.labels import first_readings, for_training, tally
 from docsieve.project.state.questions import Question
 from docsieve.project.state.settings import Settings
 from docsieve.store.audits import AuditStore
-from docsieve.store.labels import LabelLog
 from docsieve.store.predictions import PredictionStore
 from docsieve.store.retrievals import RetrievalStore
 from docsieve.store.subjects import SubjectStore
@@ -48,7 +47,7 @@ class Subject:
     def __init__(self, number: int, name: str, settings: Settings, documents: Documents) -> None:
         self.number, self.name, self.settings, self.documents = number, name, settings, documents
         study = documents.store.study
-        self.log, self.audits = LabelLog(study), AuditStore(study)
+        self.log, self.audits = documents.log, AuditStore(study)
         self.retrievals = RetrievalStore(study, number)
         self.predictions = PredictionStore(study, number)
         self.kept_audits: dict[int, Any] = {}  # by number, for `AuditSample.of`
@@ -58,7 +57,7 @@ class Subject:
     @property
     def codebook(self) -> Codebook:
         """Its codebook as stored now."""
-        return Codebook(SubjectStore(self.log.study), self.number)
+        return Codebook(SubjectStore(self.log.study).codebooks([self.number])[self.number])
 
     def codebook_history(self) -> pd.DataFrame:
         """A row per version of its codebook."""
@@ -100,9 +99,8 @@ class Subject:
 
     def audited(self) -> pd.Series:
         """The documents that those audits drew for it."""
-        items = self.audits.items()
-        own = (items["subject"] == self.number) & items["audit"].isin(self.audits_of_this_meaning())
-        return items.loc[own, "doc_id"]
+        items = self.audits.items(subject=self.number)
+        return items.loc[items["audit"].isin(self.audits_of_this_meaning()), "doc_id"]
 
     def firm_labels(self, *, with_audit: bool) -> pd.Series:
         """True or False by id, in the order labelled, without the unsure and the disputed."""
@@ -240,7 +238,12 @@ class Subjects:
     @property
     def questions(self) -> dict[str, Question]:
         """All their questions by name, which no two in a project share."""
-        return {name: one for subject in self for name, one in subject.codebook.questions.items()}
+        return {q.name: q for one in self.codebooks().values() for q in one.latest.questions}
+
+    def codebooks(self) -> dict[int, Codebook]:
+        """Their codebooks by number, in one read."""
+        stored = SubjectStore(self.first.log.study).codebooks(list(self.names))
+        return {number: Codebook(versions) for number, versions in stored.items()}
 
     def asking(self, question: object) -> Subject:
         """The subject that has this question."""
