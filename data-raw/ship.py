@@ -36,8 +36,7 @@ ADD_BERT = """
     DELETE FROM main.runs WHERE run NOT IN (SELECT run FROM main.units);
     CREATE TEMP TABLE last AS SELECT max(run) AS r, max(unit) AS u FROM main.units;
     INSERT INTO main.runs SELECT run + r, started, versions FROM bert.runs, last;
-    INSERT INTO main.methods
-        SELECT method, position, 'paper, reduced', settings, n_units FROM bert.methods;
+    INSERT INTO main.methods SELECT * FROM bert.methods;
     INSERT INTO main.units
         SELECT unit + u, method, name, run + r, engine, seconds FROM bert.units, last;
     INSERT INTO main.scores

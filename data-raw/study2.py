@@ -1,4 +1,4 @@
-"""Study 2 (Büyüköz 2020) from movie to customer reviews, with DistilBERT cut to fit two cores.
+"""Study 2 (Büyüköz 2020) from movie to customer reviews, with the networks cut to fit two cores.
 
 python data-raw/study2.py
 
@@ -12,9 +12,9 @@ import docsieve as ds
 OUT = Path(__file__).parent / "out" / "mr-cr"
 CUTS = {
     "nb,svm,hybrid": {},
-    "distilbert-frozen-ffnn": {"seeds": 3, "trials": 3, "epochs": 5},
+    "distilbert-frozen-ffnn,bert-frozen-ffnn": {"seeds": 3, "trials": 3, "epochs": 5},
     "distilbert-frozen-bilstm": {"seeds": 1, "trials": 1, "epochs": 1, "units": 128},
-    "distilbert-finetuned-ffnn": {"seeds": 1, "trials": 1, "epochs": 1},
+    "distilbert-finetuned-ffnn,bert-finetuned-ffnn": {"seeds": 1, "trials": 1, "epochs": 1},
 }
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import streamlit as st
 
 from docsieve.reports import figures
 from docsieve.reports.comparison import curves
-from docsieve.shipped.replication import DIFFERENCES
+from docsieve.workflows.comparison.reductions import reduction_notes, shared_fold_notes
 from docsieve.workflows.comparison.results import Results
 from explorer.missing import show_missing
 from widgets.charts import chart, choose_measure
@@ -19,8 +19,8 @@ def show(results: Results) -> None:
         return
     if unfinished := [n for n in results.notes() if getattr(n, "kind", "") == "unfinished"]:
         notice(unfinished, "warning")
-    if "reduced" in results.presets().get("bert-active", ""):
-        notice(f"BERT. {DIFFERENCES['BERT']}")
+    if reduced := reduction_notes(results.settings(), results.corpus["name"]):
+        notice([*reduced, *shared_fold_notes(results.to_pandas())])
     measure = choose_measure()
     left, right = st.columns(2, gap="large")
     with left:

@@ -392,7 +392,6 @@ class Learner(Retriever):
     """
 
     learns = True
-    asks_at = 0.0  # the margin at which a label teaches it most
 
     def prepare(self, texts: list[str]) -> Any:
         """Learn whatever needs no labels, such as the vocabulary.

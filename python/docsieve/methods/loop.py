@@ -129,7 +129,7 @@ class LearningLoop:
         if strategy == "most-likely" and len(set(self.labels.values())) == 2 and self._screener:
             advice = self.margins() if self._screener.advised else None
             return self._screener.scores(*self._labelled(), advice)
-        return STRATEGIES[strategy](self.margins() - self._learner.asks_at)
+        return STRATEGIES[strategy](self.margins())
 
     def scores(self) -> np.ndarray:
         """The margins as probabilities, where the learner gives those.

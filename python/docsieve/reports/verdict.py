@@ -7,6 +7,7 @@ from docsieve.progress import duration
 from docsieve.reports.comparison.choice import NEARLY, SECONDS_TO_LABEL, Choice, choice
 from docsieve.reports.comparison.contenders import YOURS, contenders
 from docsieve.reports.tables import with_interval
+from docsieve.workflows.comparison.reductions import f1_by_fold
 from docsieve.workflows.comparison.results import Results
 
 _POOR = 0.5
@@ -24,10 +25,7 @@ def reading(results: Results) -> list[str]:
         return [verdict, *_ceiling(optimistic, None)]
     best = chosen.best
     sentences = [_verdict(chosen), _cost(chosen), *_margin(chosen)]
-    for other in ranked[ranked["fewer_folds"] & (ranked["f1"] > best["f1"])].itertuples():
-        sentences.append(
-            f"{other.name} has {other.f1:.2f}, but on {counted(other.n_scored, 'fold')} only."
-        )
+    sentences += _on_shared_folds(results, ranked)
     for reader in ranked[ranked["variant"] == "reader"].itertuples():
         sentences.append(
             f"{reader.name} takes no labels and {reader.setting} (F1 {reader.f1:.2f})."
@@ -41,6 +39,19 @@ def reading(results: Results) -> list[str]:
             else "Your keywords find none of the relevant documents."
         )
     return sentences + _ceiling(optimistic, best)
+
+
+def _on_shared_folds(results: Results, ranked: pd.DataFrame) -> list[str]:
+    """The best of the learners that had fewer folds, against the best of the others."""
+    learners = ranked[ranked["scoring"] == "held out"].drop_duplicates("fewer_folds")
+    if len(learners) < 2:
+        return []
+    shared = f1_by_fold(results.to_pandas())[learners["method"]].dropna()
+    (full, cut), (f1_of_full, f1_of_cut) = learners["name"], shared.mean()
+    return [
+        f"{cut} was scored on {counted(len(shared), 'fold')} only. There it has {f1_of_cut:.2f}, "
+        f"and {full} has {f1_of_full:.2f}."
+    ]
 
 
 def audit_reading(estimates: pd.DataFrame) -> list[str]:

@@ -67,8 +67,17 @@ def model(state: dict[str, Any]) -> dict[str, Any]:
             if "vectors" in views:
                 views["vectors"] = {"edition": None} | views["vectors"]
             parts = {"views": views, "hints": _query(state["hints"])}
-            return {"tail_shift": 0.0, "passages": None} | state | parts
+            state = _unscaled({"tail_shift": 0.0, "passages": None} | state | parts)
+            return state | {"passages": state["passages"] and _unscaled(state["passages"])}
     return state
+
+
+def _unscaled(state: dict[str, Any]) -> dict[str, Any]:
+    """Where hints have ``scales``, their weights are those of columns times these."""
+    hints, weights = dict(state["hints"]), dict(state["weights"])
+    if "scales" in hints and "hints" in weights:
+        weights["hints"] = weights["hints"] * hints.pop("scales")
+    return state | {"hints": hints, "weights": weights}
 
 
 def _words(state: dict[str, Any]) -> dict[str, Any]:

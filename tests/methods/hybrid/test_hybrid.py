@@ -6,9 +6,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 import docsieve as ds
-from docsieve.methods.hybrid import mixing
-from docsieve.methods.hybrid.cutoff import best_cutoff, calibrated_cutoff, credence, held_out_cutoff
+from docsieve.methods.hybrid import regression
+from docsieve.methods.hybrid.cutoff import best_cutoff
 from docsieve.stats.comparison.metrics import f_omega
+
+
+VARIANCES = {"signal": 3.0, "noise": 0.5}
 
 
 @pytest.fixture
@@ -20,20 +23,17 @@ def problem():
 
 
 def fit(blocks, relevant):
-    variances = dict.fromkeys(blocks, 3.0)
-    return mixing.fit_mixture(blocks, variances, variances, np.zeros(len(relevant)), relevant, 0)
+    return regression.fit_blocks(blocks, VARIANCES, np.zeros(len(relevant)), relevant, 0)
 
 
 @pytest.mark.parametrize("most_in_kernel", [2000, 100])
-def test_the_mixture_is_ridge_logistic_regression(problem, monkeypatch, most_in_kernel):
-    monkeypatch.setattr(mixing, "_MOST_IN_KERNEL", most_in_kernel)
+def test_the_fit_is_ridge_logistic_regression(problem, monkeypatch, most_in_kernel):
+    monkeypatch.setattr(regression, "_MOST_IN_KERNEL", most_in_kernel)
     blocks, relevant = problem
-    mixture = fit(blocks, relevant)
-    assert mixture.variances["signal"] > 2 * mixture.variances["noise"]
-    scales = np.repeat(list(mixture.variances.values()), 20) ** 0.5
+    scales = np.repeat(list(VARIANCES.values()), 20) ** 0.5
     joined = np.hstack([blocks["signal"], blocks["noise"].toarray()]) * scales
     expected = LogisticRegression(fit_intercept=False, tol=1e-8).fit(joined, relevant).coef_[0]
-    found = np.concatenate(list(mixture.weights.values()))
+    found = np.concatenate(list(fit(blocks, relevant).weights.values()))
     np.testing.assert_allclose(found, expected * scales, atol=0.03)
 
 
@@ -46,9 +46,8 @@ def test_held_out_scores_are_those_of_refitting_without_the_document(problem):
         assert held_out[row] == pytest.approx(model.decision_function(features[[row]])[0], abs=0.03)
 
 
-@pytest.mark.parametrize("choose", [best_cutoff, calibrated_cutoff])
 @pytest.mark.parametrize("omega", [0.5, 1, 3])
-def test_cutoffs_are_as_good_as_the_best_in_hindsight(choose, omega):
+def test_cutoffs_are_as_good_as_the_best_in_hindsight(omega):
     random = np.random.default_rng(0)
     odds = random.normal(-4, 3, 50_000)
     relevant = random.random(len(odds)) < expit(odds)
@@ -57,7 +56,9 @@ def test_cutoffs_are_as_good_as_the_best_in_hindsight(choose, omega):
         tp = (relevant & (odds > cutoff)).sum()
         return f_omega(tp, (odds > cutoff).sum() - tp, relevant.sum() - tp, omega)
 
-    assert score(choose(odds, expit(odds), omega)) > max(map(score, np.arange(-5, 3, 0.1))) - 0.005
+    best = max(map(score, np.arange(-5, 3, 0.1)))
+    for rows in (np.arange(0), np.arange(len(odds))):  # by the odds alone, and by the labels alone
+        assert score(best_cutoff(odds, rows, relevant[rows], odds[rows], omega)) > best - 0.005
 
 
 def label(corpus, learner, n_labels):
@@ -130,23 +131,12 @@ def test_it_keeps_up_with_a_keyword_that_all_but_defines_the_topic(data):
     assert f1["learner"] > f1["your keywords"] - 0.03
 
 
-@pytest.mark.parametrize("slope", [0.7, 1.0, 1.5])
-def test_log_odds_are_doubted_only_as_far_as_labels_show_them_too_sure(slope):
-    random = np.random.default_rng(0)
-    odds = random.normal(-3, 2, 20_000)
-    relevant = random.random(len(odds)) < expit(slope * odds)
-    assert credence(odds, relevant) == pytest.approx(min(slope + 0.05, 1), abs=0.03)
+def test_a_labelled_document_counts_at_its_held_out_score():
+    relevant = np.arange(200) < 40
+    fitted, held_out = np.where(relevant, 5.0, -1.0), np.where(relevant, -2.0, -6.0)
+    assert -6 < best_cutoff(fitted, np.arange(200), relevant, held_out, 1.0) < -2
 
 
-def test_doubt_moves_the_cutoff_to_where_f1_is_best():
-    random = np.random.default_rng(0)
-    odds, rows = random.normal(-4, 1.5, 200_000), np.arange(3000)
-    relevant = random.random(len(odds)) < expit(0.6 * odds)
-    labelled = rows, relevant[rows], odds[rows]
-    usual, doubting, knowing = (
-        f1_score(relevant, odds > held_out_cutoff(odds, *labelled, 1.0, shrinkage))
-        for shrinkage in (1.0, credence(odds[rows], relevant[rows]), 0.6)
-    )
-    best = max(f1_score(relevant, odds > cutoff) for cutoff in np.arange(-4, 0, 0.25))
-    assert doubting > usual + 0.02
-    assert knowing == pytest.approx(best, abs=0.01)
+def test_the_views_share_the_prior_variance(small):
+    hybrid = ds.Hybrid(encoder="none").fit(small, small.labels.to_numpy(bool))
+    assert hybrid.mix_ == {"words": 0.5, "characters": 0.5}

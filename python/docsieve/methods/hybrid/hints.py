@@ -11,10 +11,10 @@ from docsieve.features.blocks import TextViews
 from docsieve.features.text.tokens import TOKENIZERS, UNICODE
 from docsieve.methods.query import Query, matches_in, parse, show, wanted_terms
 
-# The prior of each column's weight, in log odds. The subject is taken to be rare, and a match or a
-# likeness to count for it, until labels say otherwise.
-_CONSTANT, _MATCH, _LIKENESS, _ONE_KEYWORD = (-4.0, 2.0), (2.0, 1.4), (0.5, 0.5), (0.0, 1.0)
-_GREATEST_LIKENESS = 6.0  # in standard deviations
+# The prior mean of each column's weight, in log odds. The subject is taken to be rare, and a match
+# or a likeness to count for it, until labels say otherwise.
+_CONSTANT, _MATCH, _LIKENESS = -4.0, 2.0, 0.5
+_GREATEST_LIKENESS = 6.0  # in standard deviations; by words alone, a few texts lie very far out
 
 Hits = Mapping[Query, np.ndarray]  # for each query, whether it retrieves each text
 
@@ -22,7 +22,7 @@ Hits = Mapping[Query, np.ndarray]  # for each query, whether it retrieves each t
 class Hints:
     """Columns: a constant, the query's match, likeness to the seed texts, each keyword's match.
 
-    Each column is scaled so that its weight has the prior variance 1, and the prior mean `means`.
+    Their weights have the prior `means`.
     """
 
     def __init__(
@@ -39,9 +39,7 @@ class Hints:
         kinds = ([words], [description or ""], as_texts(shown))
         self._seeds = [given for kind in kinds if (given := [t for t in kind if t.strip()])]
         self.given = bool(self._query or self._seeds)
-        priors = np.array([_CONSTANT, _MATCH, _LIKENESS] + [_ONE_KEYWORD] * len(self._terms))
-        self._scales = priors[:, 1]
-        self.means = priors[:, 0] / self._scales
+        self.means = np.array([_CONSTANT, _MATCH, _LIKENESS] + [0.0] * len(self._terms))
 
     def weakened(self, share: float) -> np.ndarray:
         """This share of the prior means, and no constant, for where other hints have the rest."""
@@ -69,8 +67,7 @@ class Hints:
             asked = [self._query, *self._terms]
             found = [hits[q] for q in asked] if hits else matches_in(asked, texts, self._tokenizer)
         columns = [np.ones(len(texts)), found[0], self._likeness(blocks), *found[1:]]
-        scaled = (sparse.csr_array(c[None] * s) for c, s in zip(columns, self._scales, strict=True))
-        return sparse.vstack(list(scaled)).T.tocsr()
+        return sparse.vstack([sparse.csr_array(c[None], dtype=float) for c in columns]).T.tocsr()
 
     def _likeness(self, blocks: Mapping[str, Any]) -> np.ndarray:
         likeness = (blocks[self._view] @ self._direction - self._centre) / self._spread
@@ -78,7 +75,7 @@ class Hints:
 
     def with_own_likeness(self, blocks: Mapping[str, Any]) -> sparse.csr_array:
         """`transform`, given a block ``hints`` whose likeness was found from another view."""
-        columns, likeness = blocks["hints"], self._likeness(blocks)[:, None] * self._scales[2]
+        columns, likeness = blocks["hints"], self._likeness(blocks)[:, None]
         return sparse.hstack([columns[:, :2], sparse.csr_array(likeness), columns[:, 3:]], "csr")
 
     def keyword_odds(self, columns: sparse.csr_array, weights: np.ndarray) -> dict[Query, float]:
@@ -92,7 +89,6 @@ class Hints:
         return {
             "query": self._query and show(self._query),
             "tokens": self._tokenizer.name,
-            "scales": self._scales,
             "likeness": [self._view, self._direction, self._centre, self._spread],
         }
 
@@ -100,6 +96,6 @@ class Hints:
     def restored(cls, state: dict[str, Any]) -> Self:
         """The hints whose `state` this is."""
         hints = cls(state["query"], None, None)
-        hints._scales, hints._tokenizer = state["scales"], TOKENIZERS[state["tokens"]]
+        hints._tokenizer = TOKENIZERS[state["tokens"]]
         hints._view, hints._direction, hints._centre, hints._spread = state["likeness"]
         return hints

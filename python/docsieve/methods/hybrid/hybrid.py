@@ -1,7 +1,7 @@
 """The recommended learner."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,28 +14,24 @@ from docsieve.features.text.passages import reads_by_passage
 from docsieve.features.text.tokens import in_blocks
 from docsieve.features.vectors.encoder import Encoder, choose_encoder
 from docsieve.methods.base import ProbabilisticLearner, trained_on
-from docsieve.methods.hybrid.cutoff import (
-    calibrate,
-    credence,
-    held_out_cutoff,
-    lowered_tail,
-    tail_shift,
-)
+from docsieve.methods.hybrid.cutoff import best_cutoff, lowered_tail, tail_shift
 from docsieve.methods.hybrid.deferred import AT_MOST, Deferred, Source, is_quick_to_embed
 from docsieve.methods.hybrid.hints import Hints, Hits
-from docsieve.methods.hybrid.mixing import Mixture, fit_mixture, weighted
 from docsieve.methods.hybrid.passages import WHOLE_TEXT_SHARE, PassageModel
 from docsieve.methods.hybrid.reader_hints import READERS, prior_weights, without_readers
+from docsieve.methods.hybrid.regression import (
+    Fit,
+    fit_blocks,
+    prior_variances,
+    view_variances,
+    weighted,
+)
 from docsieve.methods.hybrid.screening import Screener, are_like_abstracts
 from docsieve.methods.hybrid.shortlist import read_closer
 from docsieve.methods.query import parse
 from docsieve.progress import bar
 from docsieve.threads import one_blas_thread
 
-# Each view's prior variance, in log odds. Words that stand alone get more: they are then those of
-# long texts, whose unit length is spread over many more of them.
-_VARIANCES = {"words": 4.0, "characters": 4.0, "vectors": 3.0}
-_WORDS_WITHOUT_CHARACTERS = 12.0
 _CHARACTERS_AT_ONCE = 4_000_000
 _LIKELY = -1.0  # log odds near the usual cut-off
 _LABELS_TO_LIST_ALL = 1000  # with few labels much seems likely, so a shortlist grows with them
@@ -44,8 +40,8 @@ _LABELS_TO_LIST_ALL = 1000  # with few labels much seems likely, so a shortlist 
 class Hybrid(ProbabilisticLearner):
     """Logistic regression on words, character n-grams, sentence vectors and your keywords.
 
-    The labels so far decide how much each view of the text counts. Keywords, a description and
-    examples are all optional; they guide a `LearningLoop` before there are labels.
+    Keywords, a description and examples are all optional; they guide a `LearningLoop` before
+    there are labels.
 
     Parameters
     ----------
@@ -118,6 +114,11 @@ class Hybrid(ProbabilisticLearner):
         self.omega = omega
         self.language = language
         self.random_state = random_state
+
+    @property
+    def mix_(self) -> dict[str, float]:
+        variances = view_variances(self.views_)
+        return {name: own / sum(variances.values()) for name, own in variances.items()}
 
     def prepare(self, texts: list[str]) -> Blocks:
         views, blocks = self._words(texts)
@@ -225,28 +226,20 @@ class Hybrid(ProbabilisticLearner):
         with one_blas_thread():
             labelled = features[rows]
             if self.passages_ and "passages" not in features.matrices:
-                self._of_whole_texts = self._fit_mixture(labelled, relevant, means).weights
-            mixture = self._fit_mixture(self.completed(labelled), relevant, means)
-            self.weights_ = mixture.weights
-            views = {name: v for name, v in mixture.variances.items() if name not in means}
-            self.mix_ = {name: float(v / sum(views.values())) for name, v in views.items()}
+                self._of_whole_texts = self._fit(labelled, relevant, means).weights
+            self.weights_, held_out = self._fit(self.completed(labelled), relevant, means)
             odds = self._as_they_are(features)
             if isinstance(features, Deferred):
                 odds = self._choose_shortlists(features, odds, len(rows))
-            self._choose_cutoff(odds, rows, relevant, mixture.held_out)
+            self._choose_cutoff(odds, rows, relevant, held_out)
         self._pool = features.mark, odds
 
-    def _fit_mixture(
-        self, labelled: Blocks, relevant: np.ndarray, means: Mapping[str, np.ndarray]
-    ) -> Mixture:
+    def _fit(self, labelled: Blocks, relevant: np.ndarray, means: Mapping[str, np.ndarray]) -> Fit:
         """The weights that it gives include their prior ``means``."""
         blocks = labelled.matrices
         passages = self.passages_ if "passages" in blocks else None
         if passages:
             means = {**means, "hints": self.hints_.weakened(WHOLE_TEXT_SHARE)}
-        views = {name: variance for name, variance in _VARIANCES.items() if name in blocks}
-        if "characters" not in views:
-            views["words"] = _WORDS_WITHOUT_CHARACTERS
         offset = np.sum([blocks[name] @ mean for name, mean in means.items()], axis=0)
         # With nothing relevant to go by, equal scores make the loop search at random. That finds
         # a first relevant text sooner than reading the texts least like those rejected.
@@ -254,14 +247,13 @@ class Hybrid(ProbabilisticLearner):
             if passages:
                 passages.forget()
                 offset = offset + passages.log_odds(blocks["passages"])
-            mixture = Mixture({}, views, offset)
+            fit = Fit({}, offset)
         elif passages:
-            mixture = passages.fit(blocks, offset, relevant, self.random_state)
+            fit = passages.fit(blocks, offset, relevant, self.random_state)
         else:
-            variances = views | dict.fromkeys(means, 1.0)
-            mixture = fit_mixture(blocks, variances, views, offset, relevant, self.random_state)
-        with_means = {name: mixture.weights.get(name, 0) + mean for name, mean in means.items()}
-        return mixture._replace(weights=mixture.weights | with_means)
+            fit = fit_blocks(blocks, prior_variances(blocks), offset, relevant, self.random_state)
+        with_means = {name: fit.weights.get(name, 0) + mean for name, mean in means.items()}
+        return fit._replace(weights=fit.weights | with_means)
 
     def _choose_shortlists(self, features: Deferred, odds: np.ndarray, n_labels: int) -> np.ndarray:
         """For each lacking block, set how near the cut-off a text must be to get it."""
@@ -286,14 +278,9 @@ class Hybrid(ProbabilisticLearner):
         self, odds: np.ndarray, rows: np.ndarray, relevant: np.ndarray, held_out: np.ndarray
     ) -> None:
         """Aim at the best F-omega on texts like the pool's, scored as if they were unlabelled."""
-        cutoff_given = cache(partial(held_out_cutoff, odds, rows, relevant, held_out, self.omega))
-        usual, cutoff = cutoff_given(1.0), cutoff_given(credence(held_out, relevant))
-        slope, intercept = calibrate(held_out, relevant)
-        self._slope, self._threshold = slope, cutoff
-        self.asks_at = slope * (usual - cutoff)  # lower down, too few labels would be relevant
-        self.held_out_ = expit(slope * held_out + intercept)
-        self.cutoff_ = float(expit(slope * cutoff + intercept))
-        unlabelled = slope * (np.delete(odds, rows) - cutoff)
+        self._slope, self._threshold = 1.0, best_cutoff(odds, rows, relevant, held_out, self.omega)
+        self.held_out_, self.cutoff_ = expit(held_out), float(expit(self._threshold))
+        unlabelled = np.delete(odds, rows) - self._threshold
         self._tail_shift = tail_shift(unlabelled, self.cutoff_, relevant.sum())
 
     def _log_odds(self, features: Blocks) -> np.ndarray:

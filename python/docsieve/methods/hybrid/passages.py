@@ -19,16 +19,10 @@ from scipy.special import expit
 from docsieve.features.blocks import TextViews
 from docsieve.features.text.passages import Passages, PassageTexts
 from docsieve.methods.hybrid.hints import Hints
-from docsieve.methods.hybrid.mixing import Mixture, fit_mixture, weighted
-
-# Prior variances, in log odds. Keywords are held closer to their prior than in a short text, since
-# a label on a whole document says little about any one match.
-_OF_PASSAGE = {"words": 15.0, "vectors": 10.0, "length": 0.5, "hints": 0.4}
-_OF_WHOLE = {"words": 20.0, "characters": 4.0, "vectors": 4.0, "hints": 0.4}
+from docsieve.methods.hybrid.regression import Fit, fit_blocks, prior_variances, weighted
 
 # How far the hints count for the whole text, where alone a query with AND or NOT has its meaning.
 WHOLE_TEXT_SHARE = 0.25
-_UNKNOWN = -4.0  # log odds
 _DOCUMENTS_AT_ONCE = 2000
 
 Key = tuple[str, str]  # "passage" or "whole", and a block's name
@@ -76,18 +70,18 @@ class PassageModel:
     def log_odds(self, passages: Passages) -> np.ndarray:
         """Each document's log odds, by its passages alone."""
         if not self.weights:  # or else a search with nothing to go by would start with the longest
-            return np.full(len(passages.counts), _UNKNOWN)
+            return np.full(len(passages.counts), self.hints.means[0])
         return noisy_or(self.passage_odds(passages), passages.bounds)[0]
 
     def fit(
         self, blocks: Mapping[str, Any], offset: np.ndarray, relevant: np.ndarray, seed: int | None
-    ) -> Mixture:
+    ) -> Fit:
         """Learn from the labelled documents, and return the weights of their whole texts."""
         passages: Passages = blocks["passages"]
         self.weights = {"hints": self.hints.means}
         matrices = {("passage", name): matrix for name, matrix in passages.matrices.items()}
         matrices |= {("whole", name): block for name, block in blocks.items() if name != "passages"}
-        variances = {key: _variance(*key) for key in matrices}
+        variances = _variances(matrices)
         prior = self.passage_odds(passages)
         weights = _mode(matrices, variances, passages.bounds, prior, offset, relevant)
         self.weights = _of("passage", weights)
@@ -99,10 +93,8 @@ class PassageModel:
         for key in [key for key in matrices if key[0] == "passage"]:
             matrices[key] = passages.summed(matrices[key], slopes)
             pooled -= matrices[key] @ weights[key]
-        linear = fit_mixture(
-            _named(matrices), _named(variances), (), offset + pooled, relevant, seed
-        )
-        return Mixture(_of("whole", weights), _of("whole", variances), linear.held_out)
+        linear = fit_blocks(_named(matrices), _named(variances), offset + pooled, relevant, seed)
+        return Fit(_of("whole", weights), linear.held_out)
 
     def forget(self) -> None:
         """Go by the hints alone, if there are any."""
@@ -120,9 +112,12 @@ class PassageModel:
         return model
 
 
-def _variance(level: str, name: str) -> float:
-    """Further blocks of the whole text, such as a reader's answers, are scaled to variance 1."""
-    return _OF_PASSAGE[name] if level == "passage" else _OF_WHOLE.get(name, 1.0)
+def _variances(matrices: Mapping[Key, Any]) -> dict[Key, float]:
+    return {
+        (level, name): variance
+        for level in ("passage", "whole")
+        for name, variance in prior_variances(_of(level, matrices)).items()
+    }
 
 
 def _of(level: str, by_key: Mapping[Key, Any]) -> dict[str, Any]:

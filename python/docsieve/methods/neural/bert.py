@@ -13,6 +13,7 @@ from docsieve.messages import Message
 from docsieve.methods.base import oversampled, trained_on
 from docsieve.methods.hybrid.hybrid import Hybrid
 from docsieve.methods.hybrid.shortlist import presumed_irrelevant
+from docsieve.methods.neural.recipes import RECIPES
 from docsieve.methods.neural.torch_learner import TorchLearner, train_until_two_classes
 from docsieve.methods.runs import Pool, Run, require_both_classes
 from docsieve.progress import say
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 BERT_BASE = "google-bert/bert-base-uncased"
 BERT_FOR = {"en": BERT_BASE, "de": "dbmdz/bert-base-german-uncased"}  # the study's two models
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
-# Epochs, learning rate and warm-up.
-RECIPES = {"study": (20, 2e-5, 0.1), "conventional": (3, 2e-5, 0.06)}
 
 
 class Bert(TorchLearner):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from docsieve.reports.comparison import curves
 from docsieve.reports.palette import look
+from docsieve.workflows.comparison.reductions import reductions
 from docsieve.workflows.comparison.results import OWN, WITH_HYBRID, Results, remembered
 
 YOURS = "Your keywords"
@@ -21,9 +22,9 @@ def method_names(results: Results) -> dict[str, str]:
     """What each method is called in prose and figures, with the model that ran and any cut."""
     models, names, summary = results.models(), {}, results.summary()
     variants = dict(zip(summary["method"], summary["variant"], strict=True))
-    for method, preset in results.presets().items():
+    for method, used in results.settings().items():
         remarks = [PureWindowsPath(models[method]).name] if method in models else []  # either slash
-        if "reduced" in preset:
+        if remarks and reductions(used, results.corpus["name"]):
             remarks.append("reduced")
         title, _ = _words(method, variants.get(method, ""))
         names[method] = title + (f" ({', '.join(remarks)})" if remarks else "")
@@ -46,6 +47,7 @@ def contenders(results: Results) -> pd.DataFrame:
 
     ``seconds`` is one use of the method. For a learner that is its slowest fold, which also made
     the features. ``fewer_folds`` marks a learner that was scored on fewer folds than another.
+    It comes last, since its mean cannot be ranked against theirs.
     """
     return remembered(results, _contenders)
 
@@ -73,8 +75,8 @@ def _contenders(results: Results) -> pd.DataFrame:
     folds = summary["n_scored"].where(summary["scoring"] == "held out")
     summary["fewer_folds"] = folds < folds.max()
     summary["seconds"] = [seconds(row) for _, row in summary.iterrows()]
-    best = summary.sort_values("f1", ascending=False, kind="stable").drop_duplicates("name")
-    return best.reset_index(drop=True)
+    ranked = summary.sort_values(["fewer_folds", "f1"], ascending=[True, False], kind="stable")
+    return ranked.drop_duplicates("name").reset_index(drop=True)
 
 
 def contenders_by_study(studies: Mapping[str, Results]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from docsieve.store import upgrading
 from docsieve.store.comparison import ComparisonStore
 from docsieve.store.study import FIGURES_ONLY, Study
 from docsieve.workflows.comparison.folds import fold_notes
+from docsieve.workflows.comparison.reductions import reduction_notes, shared_fold_notes
 from docsieve.workflows.units import model_notes, pretrained_models, unfinished
 
 OWN = "your keywords"
@@ -293,7 +294,7 @@ class Results:
         Returns
         -------
         dict
-            By method, its preset, and whether that was ``modified`` or ``reduced``.
+            By method, its preset, and whether that was ``modified``.
         """
         return self._store.methods()["protocol"].to_dict()
 
@@ -350,6 +351,8 @@ class Results:
             reduced = " (a reduced protocol)" if protocol.startswith("quick") else ""
             notes.append(f"Preset {protocol}{reduced}: {', '.join(group.index)}.")
         notes += model_notes(self.models())
+        notes += reduction_notes(self.settings(), self.corpus["name"])
+        notes += shared_fold_notes(self.to_pandas())
         notes += fold_notes(self.settings(), self._store.details("copies"))
         return notes + unfinished(self._store)
 

@@ -2,8 +2,8 @@
 
 The log odds are ``f = offset + sum_b X_b w_b`` with ``w_b ~ N(0, v_b I)``. With few labels it is
 solved over documents, with the kernel ``K = sum_b v_b X_b X_b'``, by Laplace's approximation
-(Rasmussen and Williams 2006, section 3.4). That gives in closed form both what each block adds to
-the evidence and each document's score had its own label been left out.
+(Rasmussen and Williams 2006, section 3.4). That gives in closed form each document's score had
+its own label been left out.
 """
 
 from collections.abc import Collection, Mapping
@@ -17,60 +17,49 @@ from scipy.special import expit
 from sklearn.model_selection import KFold
 from sklearn.utils.extmath import safe_sparse_dot
 
-# Work over documents grows with the cube of their number. Past this many, a sample sets the mix
-# and the regression is solved over features.
-_MOST_IN_KERNEL = 2000
-_SAMPLE = 1000
-_STEP_ERROR = 1e-5
-_PRIOR_WEIGHT = 2.0  # how many well-determined directions the prior variances count for
+_VARIANCE = 6.0  # of the log odds that one view gives; a wider prior would fit coders' slips
+_MOST_IN_KERNEL = 2000  # labels; work over documents grows with the cube of their number
+_TOLERANCE = 1e-5
 
 
-class Mixture(NamedTuple):
-    """Each block's weights and variance, and the labelled documents' held-out log odds."""
+class Fit(NamedTuple):
+    """Each block's weights, and the labelled documents' held-out log odds."""
 
     weights: dict[str, np.ndarray]
-    variances: dict[str, float]
     held_out: np.ndarray
 
 
-def fit_mixture(
+def view_variances(blocks: Collection[str]) -> dict[str, float]:
+    """The prior variance of each view's weights. Where words stand alone, they get two shares.
+
+    >>> view_variances(["words", "vectors", "hints"])
+    {'words': 12.0, 'vectors': 6.0}
+    """
+    views = {name: _VARIANCE for name in ("words", "characters", "vectors") if name in blocks}
+    return views if "characters" in views else views | {"words": 2 * _VARIANCE}
+
+
+def prior_variances(blocks: Collection[str]) -> dict[str, float]:
+    """Those of all the blocks. One that is no view has weights in log odds, of variance 1."""
+    return dict.fromkeys(blocks, 1.0) | view_variances(blocks)
+
+
+def fit_blocks(
     blocks: Mapping[str, Any],
     variances: Mapping[str, float],
-    mixed: Collection[str],
     offset: np.ndarray,
     relevant: np.ndarray,
     seed: int | None,
-) -> Mixture:
-    """Fit the labelled documents. The ``mixed`` blocks share their summed variance by evidence."""
-    many = len(relevant) > _MOST_IN_KERNEL
-    sample = np.arange(len(relevant))
-    if many:
-        sample = np.random.default_rng(seed).permutation(sample)[:_SAMPLE]
-    grams = {name: _gram(block[sample]) for name, block in blocks.items()}
-    task = (offset[sample], relevant[sample])
-    variances = dict(variances)
-    kernel = _kernel(grams, variances)
-    dual = _mode(kernel, *task, np.zeros(len(sample)))
-    precision = _precision(kernel, task[0] + kernel @ dual)
-
-    # MacKay's update: a block's squared weights over the number of directions that it determines.
-    supported = {
-        name: (variances[name] ** 2 * (dual @ grams[name] @ dual) + _PRIOR_WEIGHT * variances[name])
-        / (variances[name] * _trace(precision, grams[name]) + _PRIOR_WEIGHT)
-        for name in mixed
-    }
-    # The sum stays fixed: with a rare class, Laplace's evidence favours too little variance.
-    total = sum(variances[name] for name in mixed)
-    variances |= {name: float(total * v / sum(supported.values())) for name, v in supported.items()}
-    if many:
+) -> Fit:
+    """Fit the labelled documents."""
+    if len(relevant) > _MOST_IN_KERNEL:
         return _over_features(blocks, variances, offset, relevant, seed)
-
-    kernel = _kernel(grams, variances)
-    dual = _mode(kernel, *task, dual)
+    kernel: Any = sum(variances[name] * _gram(block) for name, block in blocks.items())
+    dual = _mode(kernel, offset, relevant)
     odds = offset + kernel @ dual
     held_out = odds - dual * _variances_left_out(kernel, odds)
     weights = {name: variances[name] * (block.T @ dual) for name, block in blocks.items()}
-    return Mixture(weights, variances, held_out)
+    return Fit(weights, held_out)
 
 
 def weighted(blocks: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> Any:
@@ -88,18 +77,12 @@ def _gram(block: Any) -> np.ndarray:
     return _gram(block[:, common].toarray()) + safe_sparse_dot(rare, rare.T, dense_output=True)
 
 
-def _kernel(grams: Mapping[str, np.ndarray], variances: Mapping[str, float]) -> Any:
-    return sum(variances[name] * gram for name, gram in grams.items())
-
-
 def _curvature(odds: np.ndarray) -> np.ndarray:
     return np.maximum(expit(odds) * expit(-odds), 1e-6)
 
 
-def _mode(
-    kernel: np.ndarray, offset: np.ndarray, relevant: np.ndarray, dual: np.ndarray
-) -> np.ndarray:
-    """The mode as ``f = offset + K dual``, by Newton's steps from this ``dual``."""
+def _mode(kernel: np.ndarray, offset: np.ndarray, relevant: np.ndarray) -> np.ndarray:
+    """The ``dual`` of the mode ``f = offset + K dual``, by Newton's steps."""
 
     def times_kernel(vector: np.ndarray) -> np.ndarray:
         return blas.dsymv(1.0, kernel.T, vector)
@@ -114,8 +97,9 @@ def _mode(
         odds = offset + times_kernel(dual)
         root, residual = np.sqrt(_curvature(odds)), relevant - expit(odds) - dual
         b = LinearOperator(kernel.shape, lambda v: v + root * times_kernel(root * v), dtype=float)
-        return residual - root * cg(b, root * times_kernel(residual), rtol=_STEP_ERROR)[0]
+        return residual - root * cg(b, root * times_kernel(residual), rtol=_TOLERANCE)[0]
 
+    dual = np.zeros(len(relevant))
     value, gain = loss(dual), np.inf
     while gain > 0.01:
         step = newton_step(dual)
@@ -125,37 +109,22 @@ def _mode(
     return dual
 
 
-def _factor(kernel: np.ndarray, odds: np.ndarray, dtype: type) -> np.ndarray:
-    """The lower Cholesky factor of ``K + W^-1``, for the curvature W at these odds."""
-    noisy: np.ndarray = kernel.astype(dtype)
-    noisy[np.diag_indices_from(noisy)] += 1 / _curvature(odds)
-    # The transpose of a symmetric matrix is itself, in the order that LAPACK need not copy.
-    return lapack.get_lapack_funcs("potrf", [noisy])(noisy.T, lower=True, overwrite_a=True)[0]
-
-
-def _precision(kernel: np.ndarray, odds: np.ndarray) -> np.ndarray:
-    """A triangle of ``(K + W^-1)^-1``. It only sets the mix, for which single precision will do."""
-    return lapack.spotri(_factor(kernel, odds, np.float32), lower=True, overwrite_c=True)[0].T
-
-
-def _trace(triangle: np.ndarray, gram: np.ndarray) -> float:
-    """That of the product of two symmetric matrices, given a triangle of one."""
-    return 2 * np.vdot(triangle, gram) - np.diag(triangle) @ np.diag(gram)
-
-
 def _variances_left_out(kernel: np.ndarray, odds: np.ndarray) -> np.ndarray:
     """The variance of each document's log odds, given all the other labels."""
-    inverse = lapack.dtrtri(_factor(kernel, odds, float), lower=True, overwrite_c=True)[0]
-    return 1 / np.einsum("ij,ij->j", inverse, inverse) - 1 / _curvature(odds)
+    noise = 1 / _curvature(odds)
+    # The transpose of a symmetric matrix is itself, in the order that LAPACK need not copy.
+    factor = lapack.dpotrf((kernel + np.diag(noise)).T, lower=True, overwrite_a=True)[0]
+    inverse = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return 1 / np.einsum("ij,ij->j", inverse, inverse) - noise
 
 
 def _over_features(
     blocks: Mapping[str, Any],
-    variances: dict[str, float],
+    variances: Mapping[str, float],
     offset: np.ndarray,
     relevant: np.ndarray,
     seed: int | None,
-) -> Mixture:
+) -> Fit:
     """The same model by L-BFGS, with held-out scores from five folds."""
     scales = np.concatenate([np.full(b.shape[1], variances[n] ** 0.5) for n, b in blocks.items()])
     joined = sparse.hstack([sparse.csr_array(block) for block in blocks.values()], format="csr")
@@ -170,7 +139,7 @@ def _over_features(
             value = weights @ weights / 2 + np.logaddexp(0, np.where(labels, -odds, odds)).sum()
             return value, weights + features.T @ (expit(odds) - labels)
 
-        return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-5).x
+        return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=_TOLERANCE).x
 
     held_out, by_fold = offset.astype(float), []
     for train, test in KFold(5, shuffle=True, random_state=seed).split(joined):
@@ -180,4 +149,4 @@ def _over_features(
     scaled[used] = solve(np.arange(len(relevant)), np.mean(by_fold, axis=0))
     ends = np.cumsum([block.shape[1] for block in blocks.values()])
     weights = np.split(scales * scaled, ends[:-1])
-    return Mixture(dict(zip(blocks, weights, strict=True)), variances, held_out)
+    return Fit(dict(zip(blocks, weights, strict=True)), held_out)
