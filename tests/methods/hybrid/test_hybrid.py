@@ -10,7 +10,6 @@ from docsieve.methods.hybrid import regression
 from docsieve.methods.hybrid.cutoff import best_cutoff
 from docsieve.stats.comparison.metrics import f_omega
 
-
 VARIANCES = {"signal": 3.0, "noise": 0.5}
 
 
@@ -50,7 +49,7 @@ def test_held_out_scores_are_those_of_refitting_without_the_document(problem):
 def test_cutoffs_are_as_good_as_the_best_in_hindsight(omega):
     random = np.random.default_rng(0)
     odds = random.normal(-4, 3, 50_000)
-    relevant = random.random(len(odds)) < expit(odds)
+    relevant = random.random(len(odds)) < expit(0.85 * odds)  # a fit is somewhat too sure
 
     def score(cutoff):
         tp = (relevant & (odds > cutoff)).sum()

@@ -226,15 +226,17 @@ class Hybrid(ProbabilisticLearner):
         with one_blas_thread():
             labelled = features[rows]
             if self.passages_ and "passages" not in features.matrices:
-                self._of_whole_texts = self._fit(labelled, relevant, means).weights
-            self.weights_, held_out = self._fit(self.completed(labelled), relevant, means)
+                self._of_whole_texts = self._regress(labelled, relevant, means).weights
+            self.weights_, held_out = self._regress(self.completed(labelled), relevant, means)
             odds = self._as_they_are(features)
             if isinstance(features, Deferred):
                 odds = self._choose_shortlists(features, odds, len(rows))
             self._choose_cutoff(odds, rows, relevant, held_out)
         self._pool = features.mark, odds
 
-    def _fit(self, labelled: Blocks, relevant: np.ndarray, means: Mapping[str, np.ndarray]) -> Fit:
+    def _regress(
+        self, labelled: Blocks, relevant: np.ndarray, means: Mapping[str, np.ndarray]
+    ) -> Fit:
         """The weights that it gives include their prior ``means``."""
         blocks = labelled.matrices
         passages = self.passages_ if "passages" in blocks else None
