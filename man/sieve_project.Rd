@@ -49,8 +49,8 @@ sieve_documents(project)
 \method{summary}{docsieve_project}(object, ...)
 }
 \arguments{
-\item{x}{Documents: a data frame or tibble, a quanteda corpus with its docvars, a character
-vector, whose names are its ids, or a project. An \code{NA} text counts as empty.}
+\item{x}{A data frame, a quanteda corpus or a character vector; or a file, as for \code{\link[=sieve_read]{sieve_read()}},
+whose texts then never pass through R's memory.}
 
 \item{folder}{Where the project is kept. Use a local disk, not a synced or network folder.}
 

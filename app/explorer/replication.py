@@ -9,6 +9,7 @@ from docsieve.reports.comparison.replication import figures_table, findings_tabl
 from docsieve.reports.transfer import tables as transfer_tables
 from docsieve.shipped.replication import DIFFERENCES, PUBLISHED_TRANSFER
 from docsieve.shipped.studies import TRANSFER
+from docsieve.workflows.comparison.reductions import shared_fold_notes
 from widgets.charts import chart, heading
 from widgets.text import notice, section, table, title
 
@@ -27,10 +28,12 @@ def show(_: None) -> None:
         "Retrieving relevant documents",
         _figure(),
         "● Ours, held out, at 1,000 labels. ○ Ours, optimistic: picked with all the labels. "
-        "✕ Published, and scored in the same way. The study's BERT is BERT-base; ours is a smaller "
-        "one, scored on one fold. Our German tweets are other ones, about another subject.",
+        "✕ Published, and scored in the same way. Our BERT has a reduced protocol, which is "
+        "set out below. Our German tweets are other ones, about another subject.",
     )
     table(_figures())
+    reuters = shipped.load("reuters")
+    notice([f"Reuters: {note}" for note in shared_fold_notes(reuters.to_pandas())])
     section("Where the work differs")
     table(pd.DataFrame(DIFFERENCES.items(), columns=["Part", "Ours"]))
     heading(

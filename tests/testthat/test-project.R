@@ -105,3 +105,12 @@ test_that("a frozen retrieval is applied to a file, in other processes", {
   expect_equal(counts$n_relevant, colSums(matrix(retrieved$relevant, 300)))
   expect_length(reticulate::import("multiprocessing")$active_children(), 0)
 })
+
+test_that("a project takes its documents straight from files", {
+  files <- tempfile(fileext = c(".csv", ".csv"))
+  write.csv(news[1:50, c("doc_id", "text")], files[1], row.names = FALSE)
+  write.csv(news[51:60, c("doc_id", "text")], files[2], row.names = FALSE)
+  project <- new_news_project(files[1], id = "doc_id")
+  sieve_add_documents(project, files[2], id = "doc_id")
+  expect_equal(sieve_documents(project)$text, news$text[1:60])
+})

@@ -38,18 +38,17 @@ DIFFERENCES = {
     "refugees (3%) are not public, and its figures are not comparable with these.",
     "Manifestos": "This corpus is not in the published study.",
     "Pretrained vectors": "Small ones: 20,000 words in 50 dimensions, not 300, and none in German.",
-    "BERT": "Reduced, on SBIC and Manifestos only. The model is all-MiniLM-L6-v2, a pretrained "
-    "BERT of 6 layers and 23 million weights, for BERT-base's 12 and 110 million. It trains for 3 "
-    "epochs, not 20, at a rate of 1e-4, not 2e-5, on the first 62 tokens. Active steps are 250 "
-    "labels, not 50; the passive run has only the last step. One "
-    "fold of five is scored, where the other learners have all of ten.",
+    "BERT": "BERT-base, on Reuters only, and reduced: 2 of 5 folds, 3 of 20 epochs, a learning "
+    "rate of 5e-05 for 2e-05, and the first 62 of up to 510 tokens, in bfloat16. Active steps are "
+    "375 labels for 50, chosen from an SVM's shortlist of 1,000. The passive run has the last step "
+    "alone.",
     "Copies": "The folds are drawn as in the study, without regard to copies, so 1% to 11% of the "
     "test documents have a copy or near copy in training.",
     "Topic models": "docsieve's own engine in place of stm. It fits the same model.",
     "SVM": "Linear, with its cost tuned at each step on the labels so far. Folds are stratified.",
     "Hybrid": "Not in the published study. It starts from three keywords, not 250 random labels.",
-    "Transfer": "Reviews only, since the protest news is under copyright. No ELMo or BERT, and "
-    "DistilBERT with fewer seeds, trials and epochs.",
+    "Transfer": "Reviews only, since the protest news is under copyright. No ELMo, and "
+    "BERT and DistilBERT with fewer seeds, trials and epochs.",
 }
 
 

@@ -189,7 +189,8 @@ def _standing_for(answers: pd.DataFrame, subjects: Subjects) -> pd.DataFrame:
 
 def left_open(labels: pd.DataFrame, subjects: Subjects) -> list[Message]:
     """Which of the documents that were just labelled relevant still lack an answer."""
-    n_asked = labels["subject"].map({one.number: len(one.codebook.questions) for one in subjects})
+    n_questions = {number: len(own.questions) for number, own in subjects.codebooks().items()}
+    n_asked = labels["subject"].map(n_questions)
     lacking = labels[(labels["label"] == "relevant") & (labels["answers"].map(len) < n_asked)]
     due = open_questions(subjects) if len(lacking) else pd.Series(dtype=object)
     if (due := due[due.index.isin(lacking["doc_id"])]).empty:
