@@ -74,6 +74,13 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} seconds" if seconds >= 1.5 else "1 second"
 
 
+class _DelayedBar(tqdm):
+    """A note redraws every bar. One that is drawn before its delay is over would never be wiped."""
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> Any:
+        return self.format_dict["elapsed"] >= self.delay and super().display(msg, pos)
+
+
 def bar(
     description: str, items: Iterable[Any] | None = None, total: int | None = None, unit: str = "it"
 ) -> tqdm:
@@ -82,7 +89,7 @@ def bar(
         watcher.bars.append(tqdm(items, description, total, file=io.StringIO(), mininterval=0.3))
         return watcher.bars[-1]
     pause = 1 if sys.stderr.isatty() else 15
-    return tqdm(
+    return _DelayedBar(
         items,
         desc=harmless(description),
         total=total,

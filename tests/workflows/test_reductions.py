@@ -18,7 +18,10 @@ def uneven(small, tmp_path_factory):
 
 
 def test_every_cut_is_printed_with_the_figures(uneven):
-    cuts = "2 of 3 folds, steps of 100 labels for 50, labels chosen from an SVM's shortlist of 150"
+    cuts = (
+        "2 of 3 folds, steps of 100 labels instead of 50, "
+        "labels chosen from an SVM's shortlist of 150"
+    )
     assert f"A reduced protocol ({cuts}): svm-active." in repr(uneven)
 
 

@@ -125,6 +125,18 @@ def typed(column: pd.Series) -> pd.Series:
     return pd.to_numeric(cells.where(cells.isin(written)))
 
 
+def has_decimal_commas(column: pd.Series) -> bool:
+    """Whether it is text of numbers, with a comma that cannot stand for thousands.
+
+    >>> [has_decimal_commas(pd.Series(own)) for own in (["0,5", "2"], ["1,500", "2"], ["1,5", "x"])]
+    [True, False, False]
+    """
+    written = column.dropna().astype("string").str.strip()
+    written = written[~written.isin(["", "NA"])]
+    may_be_whole = written.str.fullmatch(r"-?(\d+|[1-9]\d{0,2},\d{3})")
+    return bool(written.str.fullmatch(r"-?\d+(,\d+)?").all() and not may_be_whole.all())
+
+
 def are_codes(numbers: Iterable[str], column: object) -> bool:
     """Whether a last zero means something.
 

@@ -1664,7 +1664,8 @@ class Project:
         >>> project.export_labels("labels.csv").name
         'labels.csv'
         """
-        return export.write_beside(self._subjects(), Coding(self._subjects()).standing(), path)
+        labels = Coding(self._subjects()).standing(for_file=True)
+        return export.write_beside(self._subjects(), labels, path)
 
     def archive(
         self,

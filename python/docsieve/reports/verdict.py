@@ -24,7 +24,7 @@ def reading(results: Results) -> list[str]:
         )
         return [verdict, *_ceiling(optimistic, None)]
     best = chosen.best
-    sentences = [_verdict(chosen), _cost(chosen), *_margin(chosen)]
+    sentences = [_verdict(chosen, ranked["fewer_folds"].any()), _cost(chosen), *_margin(chosen)]
     sentences += _on_shared_folds(results, ranked)
     for reader in ranked[ranked["variant"] == "reader"].itertuples():
         sentences.append(
@@ -72,9 +72,11 @@ def _percent(row: pd.Series) -> str:
     return "{estimate:.0%} ({low:.0%} to {high:.0%})".format(**row)
 
 
-def _verdict(chosen: Choice) -> str:
+def _verdict(chosen: Choice, some_have_fewer_folds: bool) -> str:
     best = chosen.best
-    if chosen.runner_up is None:
+    if chosen.runner_up is None and some_have_fewer_folds:
+        lead = f"Only {best['name']} was scored on all the folds"
+    elif chosen.runner_up is None:
         lead = f"Only one score can be taken at face value, that of {best['name']}"
     elif best["f1"] >= _POOR:
         lead = f"Trust {best['name'].replace(YOURS, YOURS.lower())} most"

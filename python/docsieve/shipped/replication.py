@@ -39,9 +39,9 @@ DIFFERENCES = {
     "Manifestos": "This corpus is not in the published study.",
     "Pretrained vectors": "Small ones: 20,000 words in 50 dimensions, not 300, and none in German.",
     "BERT": "BERT-base, on Reuters only, and reduced: 2 of 5 folds, 3 of 20 epochs, a learning "
-    "rate of 5e-05 for 2e-05, and the first 62 of up to 510 tokens, in bfloat16. Active steps are "
-    "375 labels for 50, chosen from an SVM's shortlist of 1,000. The passive run has the last step "
-    "alone.",
+    "rate of 5e-05 instead of 2e-05, and the first 62 of up to 510 tokens, in bfloat16. Active "
+    "steps are 375 labels instead of 50, chosen from an SVM's shortlist of 1,000. The passive run "
+    "has the last step alone.",
     "Copies": "The folds are drawn as in the study, without regard to copies, so 1% to 11% of the "
     "test documents have a copy or near copy in training.",
     "Topic models": "docsieve's own engine in place of stm. It fits the same model.",

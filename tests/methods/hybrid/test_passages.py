@@ -18,7 +18,6 @@ import docsieve as ds
 from docsieve import cli
 from docsieve.features.text import tokens
 from docsieve.features.text.passages import split_passages
-from docsieve.methods.hybrid import passages as passages_module
 from docsieve.methods.hybrid.passages import noisy_or
 from docsieve.methods.query import parse
 from docsieve.methods.query.highlights import around_passages, highlight
@@ -214,7 +213,6 @@ def test_apply_gives_the_frozen_scores_however_the_texts_are_divided(joined, tmp
     assert reopened.explain(few.index)["score"].tolist() == frozen["score"].tolist()
     assert not list((project.folder / "cache").glob(".draft*"))
     monkeypatch.setattr(tokens, "_DOCUMENTS_PER_BLOCK", 7)
-    monkeypatch.setattr(passages_module, "_DOCUMENTS_AT_ONCE", 3)
     few[["text"]].to_csv(tmp_path / "more.csv")
     ds.apply(project, tmp_path / "more.csv", tmp_path / "out", workers=1)
     applied = pd.read_parquet(tmp_path / "out")

@@ -430,3 +430,16 @@ def test_bias_by_too_many_periods_says_that_it_goes_by_years(project, truth):
     bias = project.audit().selection_bias
     assert "too_many_periods" in said(lambda: bias("day", period="month"))
     assert "too_many_periods" not in said(lambda: bias("day", period="quarter"))
+
+
+def test_a_rereading_for_another_subject_is_no_later_label_of_the_learner(small, tmp_path):
+    corpus = ds.Corpus.from_pandas(small.to_pandas().drop(columns="label"))
+    labels = small.labels.set_axis(corpus.ids).map({True: ["floods"], False: []})
+    subjects = {"floods": "flood*", "farms": "farm*"}
+    project = ds.Project.create(tmp_path, corpus, subjects=subjects, encoder="none")
+    answer(project, project.next_batch(40), labels)
+    project["floods"].revise(instructions="Rivers only", new_meaning=True)
+    answer(project, project.next_batch(30), labels)
+    answer(project, project.draw_audit(100), labels)
+    check(project, labels)
+    assert "used_later_labels" not in notes(project)

@@ -173,3 +173,11 @@ def test_the_report_has_the_findings(project, tmp_path):
     assert ds.sentence(project.audit().contrast(**contrast)) in page
     for words in ("Shares by date", "Prevalence by outlet", "2002-03-01", "ambiguous"):
         assert words in page
+
+
+def test_a_regression_reads_numbers_with_a_decimal_comma(news, tmp_path):
+    size = pd.Series(news.index % 5 / 2, news.index)
+    project = trained(tmp_path, news.assign(a=size, b=size.astype(str).str.replace(".", ",")))
+    answer(project, project.draw_audit(100), news)
+    plain, german = (project.audit().regression(f"relevant ~ {name}") for name in "ab")
+    assert german["estimate"].tolist() == plain["estimate"].tolist()

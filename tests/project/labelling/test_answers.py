@@ -295,3 +295,29 @@ def test_outside_files_of_answers(data, tmp_path):
     assert project.add_predictions(inputs / "model-answers-with-attribute.rds", "model") == 3
     screened = ds.read_corpus(inputs / "asreview-unseen-minus-one.csv", label="included")
     assert screened.labels.isna().sum() == 6
+
+
+def test_one_subjects_export_cannot_be_taken_for_anothers(two, tmp_path):
+    two.add_labels({"7": ["rain"], "f": ["farms"]}, "ab")
+    file = two["rain"].export_labels(tmp_path / "rain.csv")
+    twin = create(tmp_path / "twin", subjects={"rain": "rain", "farms": "farms"})
+    assert refusal(twin["farms"].add_labels, file) == "unknown_subject"
+    twin.add_labels(file)
+    assert twin.labels()["subject"].tolist() == ["rain", "rain"]
+
+
+def test_an_export_of_two_meanings_is_not_stored_as_one(project, tmp_path):
+    project.add_labels({"7": True}, "ab")
+    project.revise(description="Heavy rain only", new_meaning=True)
+    project.add_labels({"f": False}, "ab")
+    file, fresh = project.export_labels(tmp_path / "labels.csv"), create(tmp_path / "fresh")
+    assert refusal(fresh.add_labels, file) == "later_codebook"
+    fresh.revise(description="Heavy rain only", new_meaning=True)
+    fresh.add_labels(file)
+    assert fresh.labels()["codebook"].tolist() == [1, 2]
+
+
+def test_an_undo_names_the_other_subjects_that_it_reaches(two, capsys):
+    two.add_labels({"7": ["rain"]}, "ab")
+    two["rain"].undo("ab")
+    assert "The answers for farms came in the same call" in capsys.readouterr().err

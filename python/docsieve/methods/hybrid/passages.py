@@ -18,12 +18,12 @@ from scipy.special import expit
 
 from docsieve.features.blocks import TextViews
 from docsieve.features.text.passages import Passages, PassageTexts
+from docsieve.features.text.tokens import in_blocks
 from docsieve.methods.hybrid.hints import Hints
 from docsieve.methods.hybrid.regression import Fit, fit_blocks, prior_variances, weighted
 
 # How far the hints count for the whole text, where alone a query with AND or NOT has its meaning.
 WHOLE_TEXT_SHARE = 0.25
-_DOCUMENTS_AT_ONCE = 2000
 
 Key = tuple[str, str]  # "passage" or "whole", and a block's name
 
@@ -56,10 +56,9 @@ class PassageModel:
     def with_hints(self, passages: Passages, texts: Sequence[str]) -> Passages:
         """The passages of these texts, with the hints among their features."""
         parts = []
-        for start in range(0, max(len(texts), 1), _DOCUMENTS_AT_ONCE):
-            end = min(start + _DOCUMENTS_AT_ONCE, len(texts))
-            some = passages[np.arange(start, end)]
-            parts.append(self.hints.transform(PassageTexts(texts[start:end], some), some.matrices))
+        for rows in in_blocks(texts) or [slice(0)]:
+            some = passages[np.arange(len(texts))[rows]]
+            parts.append(self.hints.transform(PassageTexts(texts[rows], some), some.matrices))
         return passages.with_matrices(hints=sparse.vstack(parts, "csr"))
 
     def passage_odds(self, passages: Passages) -> np.ndarray:

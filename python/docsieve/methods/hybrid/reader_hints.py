@@ -12,7 +12,7 @@ from docsieve.features.blocks import Blocks
 READERS = "readers"  # the block's name
 
 # The prior standard deviation, in log odds, of the weight of a yes, a no, and the score of each.
-_SCALES = np.array([1.5, 1.5, 0.5, 0.5])
+_SCALES = np.repeat([1.5, 0.5], 2)
 _EM_STEPS = 3
 # A reader and the learner read the same words, so they agree more than their accuracy explains.
 _BELIEVED = 0.5  # of the log likelihood ratio that their agreement suggests

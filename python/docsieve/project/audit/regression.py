@@ -8,6 +8,7 @@ import pandas as pd
 import scipy
 
 from docsieve.corpus.categories import categories
+from docsieve.corpus.columns import has_decimal_commas
 from docsieve.corpus.dates import holds_dates, read_dates
 from docsieve.errors import InputError, check_choice, counted, listing
 from docsieve.messages import Message
@@ -184,6 +185,10 @@ def _variable(values: pd.Series, date_order: str | None, notes: list[Message]) -
     """Numbers and flags stay. Dates become years with a fraction, and all else a factor."""
     if pd.api.types.is_numeric_dtype(values):
         return values
+    if has_decimal_commas(values):
+        cause = f'"{values.name}" holds numbers with a decimal comma.'
+        notes.append(Message(cause, "If they are codes, put C() around it.", "decimal_comma"))
+        return pd.to_numeric(values.astype("string").str.replace(",", "."), errors="coerce")
     if not holds_dates(values):
         return pd.Series(categories(values), values.index)
     days = read_dates(values, date_order).first.set_axis(values.index)

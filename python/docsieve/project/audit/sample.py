@@ -225,7 +225,8 @@ class AuditSample:
 
     def later_labels(self, *names: str) -> np.ndarray:
         """The labels from after the draw that these retrievals used, as 1, 0 or NaN."""
-        used = np.any([self._used(name) for name in names], axis=0) & ~self.sample.drawn
+        later = [self._used(name) for name in names if name in self.frozen_later]
+        used = np.any(later, axis=0) & ~self.sample.drawn
         if not used.any():
             return np.full(len(used), np.nan)
         labels = tally(self._standing)["label"].reindex(self.ids).to_numpy(float)

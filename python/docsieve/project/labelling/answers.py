@@ -205,11 +205,14 @@ def _versions(
     usual = numbers.map(latest_of)
     for number, later in written[written > usual].groupby(numbers).max().items():
         latest = latest_of[cast(int, number)]
+        whose = f" for {subjects.names[cast(int, number)]}" * subjects.several
         cause = (
-            f"{source} has answers under version {later:.0f} of the codebook, and this "
+            f"{source} has answers{whose} under version {later:.0f} of the codebook, and this "
             f"project's is at version {latest}."
         )
-        if is_export and (subjects.standing()["subject"] == number).any():
+        # Storing several versions as one would undo a change of meaning between them.
+        is_labelled = (subjects.standing()["subject"] == number).any()
+        if is_export and (is_labelled or written[numbers == number].nunique() > 1):
             raise InputError(
                 f"Nothing was stored: {cause}",
                 "Make the same changes here with {revise()}. If only the wording changed, you "

@@ -153,6 +153,8 @@ class Coding:
     def undo(self, coder: str, doc_id: str | None, among: Iterable[int] | None = None) -> list[str]:
         """Withdraw the coder's last action, or last ``among`` these, and return its documents."""
         numbers = list(self._subjects.names)
+        others = {one.number: one.name for one in self._subjects.every if one.number not in numbers}
+        before = self._log.standing(list(others))
         undone = self._log.undo(numbers, self._log.known_as(coder), doc_id, among)
         if not undone:
             coders = listing(f'"{name}"' for name in self._subjects.standing()["coder"].unique())
@@ -161,13 +163,18 @@ class Coding:
                 "Name the coder with {coder=}.",
                 kind="nothing_to_undo",
             )
+        gone = before[~before["action"].isin(self._log.standing(list(others))["action"])]
+        if len(gone):
+            names = listing(gone["subject"].map(others).unique(), 30)
+            cause = f"The answers for {names} came in the same call, and were withdrawn too."
+            say(Message(cause, kind="undone_together"))
         return undone
 
-    def standing(self) -> pd.DataFrame:
-        """The standing labels, in words, in the order given."""
+    def standing(self, *, for_file: bool = False) -> pd.DataFrame:
+        """The standing labels, in words, in the order given. A file says whose they are."""
         standing = follow_ups.beside_labels(self._subjects.standing(), self._subjects)
         table = standing[[*_COLUMNS, "rereading", "codebook", *self._subjects.questions]]
-        if self._subjects.several:
+        if self._subjects.several or (for_file and len(self._subjects.every) > 1):
             table.insert(0, "subject", standing["subject"].map(self._subjects.names))
         return table
 

@@ -257,11 +257,14 @@ class Subjects:
         for subject in self:
             if column_key(subject.name) == column_key(name):
                 return subject
-        raise InputError(
-            f'There is no subject "{name}". There are: {listing(self.names.values(), 30)}.',
-            kind="unknown_subject",
-            name=str(name),
-        )
+        names = listing(self.names.values(), 30)
+        cause, remedy = f'There is no subject "{name}". There are: {names}.', ""
+        if any(column_key(other.name) == column_key(name) for other in self.every):
+            cause, remedy = (
+                f'This call is about {names}, and not "{name}".',
+                "Use the whole project.",
+            )
+        raise InputError(cause, remedy, kind="unknown_subject", name=str(name))
 
     def only(self) -> Subject:
         """The subject, for work that can be about one only."""

@@ -27,7 +27,7 @@ def _cuts(used: Mapping[str, Any], full: Mapping[str, Any]) -> Iterator[str]:
     if (n_epochs := used["bert_epochs"] or RECIPES[used["bert_recipe"]][0]) < epochs:
         yield f"{n_epochs} of {epochs} epochs"
     if (used["bert_learning_rate"] or rate) > rate:
-        yield f"a learning rate of {used['bert_learning_rate']:g} for {rate:g}"
+        yield f"a learning rate of {used['bert_learning_rate']:g} instead of {rate:g}"
     n_tokens, most = (one["bert_head"] + one["bert_tail"] for one in (used, full))
     if n_tokens < most:
         yield f"{n_tokens} of up to {most} tokens"
@@ -35,7 +35,7 @@ def _cuts(used: Mapping[str, Any], full: Mapping[str, Any]) -> Iterator[str]:
         yield "the last step alone"
         return
     if used["batch_size"] > full["batch_size"]:
-        yield f"steps of {used['batch_size']} labels for {full['batch_size']}"
+        yield f"steps of {used['batch_size']} labels instead of {full['batch_size']}"
     if used["shortlist"]:
         yield f"labels chosen from an SVM's shortlist of {used['shortlist']:,}"
 
