@@ -6,6 +6,7 @@ A note with a field ``caveat`` limits what may be claimed, and the field says so
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -29,13 +30,26 @@ _NOT_COVERED = Message(
     "Draw one that is, with {draw_audit()} and {new=True}.",
     kind="subject_not_audited",
 )
-_said: ContextVar[set[str] | None] = ContextVar("docsieve_notes_said", default=None)
+
+
+@dataclass
+class _Block:
+    """The notes that have been shown, and those that have been worked out for each audit."""
+
+    said: set[str] = field(default_factory=set)
+    on_audits: dict[AuditSample, list[Message]] = field(default_factory=dict)
+
+
+_block: ContextVar[_Block | None] = ContextVar("docsieve_notes_block", default=None)
 
 
 def notes(subjects: Subjects, samples: Sequence[AuditSample]) -> list[Message]:
     """What a result on these subjects rests on, given the audit of each one that has any."""
-    checks = {number: Checks(subjects, number) for number in {one.number for one in samples}}
-    each = {sample.subject: list(_on_audited(sample, checks[sample.number])) for sample in samples}
+    known = (_block.get() or _Block()).on_audits
+    new = [sample for sample in samples if sample not in known]
+    checks = {number: Checks(subjects, number) for number in {one.number for one in new}}
+    known |= {sample: list(_on_audited(sample, checks[sample.number])) for sample in new}
+    each = {sample.subject: known[sample] for sample in samples}
     on_all_audited = next(iter(each.values()), [])
     shared = [note for note in on_all_audited if all(note in own for own in each.values())]
     listed = [*shared]
@@ -69,12 +83,11 @@ def with_notes(
     one subject has no column for it, and so has its name in ``attrs["subject"]``.
     """
     listed = [*notes(subjects, samples), *filter(None, own)]
-    said = _said.get()
+    said = (_block.get() or _Block()).said
     for note in listed:
-        if said is None or note not in said:
+        if note not in said:
             say(note)
-    if said is not None:
-        said.update(listed)
+    said.update(listed)
     table.attrs = {"notes": listed, "caveats": caveats(listed, retrieval)}
     if not subjects.several:
         table.attrs["subject"] = subjects.first.name
@@ -83,12 +96,12 @@ def with_notes(
 
 @contextmanager
 def said_once() -> Iterator[None]:
-    """Within a block that makes several results, show each note with the first only."""
-    token = _said.set(set())
+    """Within a block that makes several results, work out and show each note once."""
+    token = _block.set(_Block())
     try:
         yield
     finally:
-        _said.reset(token)
+        _block.reset(token)
 
 
 def caveats(listed: Iterable[Message], retrieval: str | None = None) -> list[str]:
