@@ -41,7 +41,7 @@ def test_with_no_study_named_the_shipped_results_open(app, page):
         expect(page.locator(".js-plotly-plot")).to_have_count(n_charts)
         expect(page.locator("[data-testid=stException], .notice.error")).to_have_count(0)
     expect(page.get_by_text("A fifth of the published study's 44,671 posts")).to_be_visible()
-    expect(page.locator(".js-plotly-plot")).to_contain_text("ours: all-MiniLM-L6-v2, reduced")
+    expect(page.locator(".js-plotly-plot")).to_contain_text("ours: bert-base-uncased, reduced")
     assert downloaded(page, "Retrieving relevant documents")["published"].count() == 12
     page.goto(app(study=ds.shipped.load("mr-cr").folder))
     expect(page.locator(".js-plotly-plot").last).to_contain_text("row less column")

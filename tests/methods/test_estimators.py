@@ -20,6 +20,7 @@ from docsieve.errors import InputError
 from docsieve.features.text.index import Index
 from docsieve.features.text.tokens import Tokens
 from docsieve.methods import registry
+from docsieve.methods.query import matches
 from docsieve.store.arrays import pack_arrays, unpack_arrays
 
 DEFAULTS = {"keywords": "flood* OR levee", "encoder": "none", "random_state": 0}
@@ -52,7 +53,11 @@ def test_a_class_says_all_that_the_jobs_ask(name):
 
 def test_it_runs_in_a_project_and_is_described_and_restored(retriever, small):
     index = Index(Tokens.from_texts(small.texts))
-    pool = SimpleNamespace(texts=small.texts, index=index, corpus=lambda: small)
+    pool = SimpleNamespace(
+        texts=small.texts,
+        corpus=lambda: small,
+        matches=lambda queries: {query: matches(query, index) for query in queries},
+    )
     rows = np.random.default_rng(0).permutation(len(small))[:300]
     relevant = small.labels.to_numpy(bool)[rows]
     run = retriever.run(pool, rows, relevant)

@@ -11,11 +11,12 @@ from docsieve.errors import InputError, StudyError
 from docsieve.reports.comparison.replication import figures_table, findings_table, with_published
 from docsieve.reports.tables import overview
 from docsieve.reports.verdict import reading
+from docsieve.shipped.replication import DIFFERENCES
 from docsieve.shipped.studies import COMPARISONS, FOLDERS
 from docsieve.store.cells import unpack
 from docsieve.store.study import Study
 
-BERT = "Active BERT (all-MiniLM-L6-v2, reduced)"
+BERT = "Active BERT (bert-base-uncased, reduced)"
 
 
 def schema(file):
@@ -73,12 +74,12 @@ def test_stored_tables_answer_as_computed_ones_would():
 
 
 def test_published_figures_mark_only_shipped_results_on_the_studys_corpora(tmp_path):
-    marked = with_published(ds.shipped.load("sbic")).set_index("name")["published"].dropna()
+    marked = with_published(ds.shipped.load("reuters")).set_index("name")["published"].dropna()
     assert marked.to_dict() == {
-        "Keyword lists": 0.404,
-        "Topic rules": 0.175,
-        "Active SVM": 0.475,
-        BERT: 0.622,
+        "Keyword lists": 0.645,
+        "Topic rules": 0.685,
+        "Active SVM": 0.849,
+        BERT: 0.908,
     }
     assert "published" not in with_published(ds.shipped.load("germeval"))
     own = ds.Results.open(shutil.copytree(FOLDERS["sbic"], tmp_path / "sbic"))
@@ -86,29 +87,29 @@ def test_published_figures_mark_only_shipped_results_on_the_studys_corpora(tmp_p
 
 
 def test_a_learner_with_fewer_folds_does_not_get_the_verdict():
-    sbic = ds.shipped.load("sbic")
-    f1 = sbic.summary().set_index("method")["f1"]
-    assert f1["bert-active"] > f1["hybrid"]
-    verdict, *others = reading(sbic)
+    reuters = ds.shipped.load("reuters")
+    shared = reuters.to_pandas().query("n_labels == 1000 and fold <= 2")
+    bert, hybrid = shared.groupby("method")["f1"].mean()[["bert-active", "hybrid"]]
+    verdict, *others = reading(reuters)
     assert verdict.startswith("Trust Hybrid most")
-    assert f"{BERT} has {f1['bert-active']:.2f}, but on 1 fold only." in others
-    points = ds.figures.across_studies({"sbic": sbic}).data
+    there = f"There it has {bert:.2f}, and Hybrid has {hybrid:.2f}."
+    assert f"{BERT} was scored on 2 folds only. {there}" in others
+    points = ds.figures.across_studies({"reuters": reuters}).data
     starred = {p.name for p in points if p.text[0].endswith("*")}
     assert starred == {BERT, BERT.replace("Active", "Passive")}
 
 
-def test_bert_is_a_real_model_that_every_table_names():
-    for name in ("sbic", "manifestos"):
-        results = ds.shipped.load(name)
-        ran = dict.fromkeys(
-            ["bert-passive", "bert-active"], "sentence-transformers/all-MiniLM-L6-v2"
-        )
-        assert results.models() == ran
-        assert overview(results)["Setting"].str.contains("all-MiniLM-L6-v2").sum() == 2
-        assert "test documents have a copy" in results.notes()[-1]
-    assert not ds.shipped.load("reuters").models()
-    assert figures_table()["F1"].str.contains("all-MiniLM-L6-v2").sum() == 2
-    assert "distilbert-base-uncased ran in" in ds.shipped.load("mr-cr").notes()[-1]
+def test_bert_is_the_studys_model_and_every_table_names_it_and_its_cuts():
+    reuters, model = ds.shipped.load("reuters"), "google-bert/bert-base-uncased"
+    assert reuters.models() == dict.fromkeys(["bert-passive", "bert-active"], model)
+    assert overview(reuters)["Setting"].str.contains("bert-base-uncased").sum() == 2
+    assert figures_table()["F1"].str.contains("bert-base-uncased, reduced").sum() == 2
+    for cut in ("2 of 5 folds", "3 of 20 epochs", "62 of up to 510 tokens", "shortlist of 1,000"):
+        assert cut in repr(reuters)
+        assert cut in DIFFERENCES["BERT"]
+    assert f"{model} ran in: bert-frozen-ffnn, bert-finetuned-ffnn" in repr(
+        ds.shipped.load("mr-cr")
+    )
 
 
 def test_side_by_side_a_method_does_not_rise_by_missing_a_hard_study():
