@@ -88,7 +88,8 @@ class Source:
         if new := [row for row in rows.tolist() if row not in self._leads]:
             made = view.transform(self._to_embed(np.array(new), blocks))
             self._leads.update(zip(new, made, strict=True))
-        return with_vectors(blocks, np.vstack([self._none, *map(self._leads.__getitem__, rows)]))
+        vectors = np.array([self._leads[row] for row in rows.tolist()], np.float32)
+        return with_vectors(blocks, vectors if len(rows) else self._none)
 
     def _to_embed(self, rows: np.ndarray, blocks: Mapping[str, Any]) -> Sequence[str]:
         if "passages" in blocks:

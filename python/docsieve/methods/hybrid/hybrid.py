@@ -1,6 +1,7 @@
 """The recommended learner."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -263,17 +264,22 @@ class Hybrid(ProbabilisticLearner):
         for block in features.source.lacking:
             least, most = features.source.limits(block, features.budget)
             most = min(most, len(odds) * n_labels // _LABELS_TO_LIST_ALL)
-            closer = partial(self._read_closer, features, block)
+            closer = partial(self._read_closer, features, block, odds)
             margins, self._reach[block] = read_closer(odds - _LIKELY, least, most, closer)
             odds = margins + _LIKELY
         return odds
 
-    def _read_closer(self, features: Deferred, block: str, rows: np.ndarray) -> np.ndarray:
-        """These rows' log odds with this block, less `_LIKELY`."""
-        odds, step = np.zeros(len(rows)), int(_CHARACTERS_AT_ONCE / features.source.length) + 1
+    def _read_closer(
+        self, features: Deferred, block: str, quick: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
+        """These rows' ``quick`` log odds once they have this block, less `_LIKELY`."""
+        if not self.passages_:  # words and characters are slow to take, and would add the same
+            features = replace(features, matrices={"hints": features.matrices["hints"]})
+        odds, step = quick[rows], int(_CHARACTERS_AT_ONCE / features.source.length) + 1
         for start in bar("Reading the shortlist", range(0, len(rows), step)):
             part = features[rows[start : start + step]]
-            odds[start : start + step] = self._as_they_are(self.completed(part, block))
+            same = 0 if self.passages_ else odds[start : start + step] - self._as_they_are(part)
+            odds[start : start + step] = same + self._as_they_are(self.completed(part, block))
         return odds - _LIKELY
 
     def _choose_cutoff(
@@ -292,7 +298,7 @@ class Hybrid(ProbabilisticLearner):
         if isinstance(features, Deferred):
             for block, reach in self._reach.items():
                 listed = np.flatnonzero(np.abs(odds - _LIKELY) < reach)
-                odds[listed] = self._read_closer(features, block, listed) + _LIKELY
+                odds[listed] = self._read_closer(features, block, odds, listed) + _LIKELY
         return odds
 
     def _as_they_are(self, features: Blocks) -> np.ndarray:

@@ -187,7 +187,7 @@ def _variable(values: pd.Series, date_order: str | None, notes: list[Message]) -
         return values
     if has_decimal_commas(values):
         cause = f'"{values.name}" holds numbers with a decimal comma.'
-        notes.append(Message(cause, "If they are codes, put C() around it.", "decimal_comma"))
+        notes.append(Message(cause, "For codes, wrap it in the formula's C.", "decimal_comma"))
         return pd.to_numeric(values.astype("string").str.replace(",", "."), errors="coerce")
     if not holds_dates(values):
         return pd.Series(categories(values), values.index)
