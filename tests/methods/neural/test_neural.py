@@ -38,6 +38,7 @@ def test_it_learns_and_the_seed_repeats_it(neural, head, fine_tune):
 
 
 def test_frozen_vectors_are_the_last_four_layers_and_are_made_once(neural, monkeypatch):
+    from docsieve.methods.neural.classifier import cpu_has_bfloat16
     from docsieve.methods.neural.contextual import Transformer
 
     forward, encoded = Transformer.forward, []
@@ -51,7 +52,8 @@ def test_frozen_vectors_are_the_last_four_layers_and_are_made_once(neural, monke
     batch = encoder.tokenizer(TEXTS[0], return_tensors="pt")
     layers = encoder.model(**batch, output_hidden_states=True).hidden_states
     mean = np.mean([layer.detach().numpy() for layer in layers[-4:]], axis=(0, 1, 2))
-    np.testing.assert_allclose(neural.features(TEXTS[:1]).ravel(), mean, atol=2e-3)
+    tolerance = 1e-2 if cpu_has_bfloat16() else 2e-3  # it keeps two to three digits
+    np.testing.assert_allclose(neural.features(TEXTS[:1]).ravel(), mean, atol=tolerance)
 
 
 def test_the_best_epoch_is_kept_and_the_rate_decays_after_three_without_gain(neural):

@@ -59,7 +59,9 @@ def fold_curves(results: Results, measure: str = "f1") -> go.Figure:
     check_choice("measure", measure, MEASURE_NAMES)
     table = curves.with_means(_with_folds(results, curves.steps(results)), _STEP, "fold", [measure])
     learners = list(table.groupby("name", sort=False))
-    figure = with_data(panels([f"<b>{as_text(name)}</b>" for name, _ in learners]), table)
+    parts = (as_text(name).partition(" (") for name, _ in learners)
+    titles = [f"<b>{name}</b>" + (rest and f"<br><sup>({rest}</sup>") for name, _, rest in parts]
+    figure = with_data(panels(titles), table).update_layout(margin_t=44)
     for position, (_, rows) in enumerate(learners):
         figure.add_traces(_folds_and_mean(rows, measure), position // 3 + 1, position % 3 + 1)
     figure.update_xaxes(title="Labels", rangemode="tozero").update_yaxes(UNIT_AXIS)
