@@ -71,7 +71,7 @@ plugins:
               - "!^_"
               # What one part of docsieve asks of another, and is no promise to users.
               - "!^(adopt|check|features_of|identity|vectors|forget|state|restored|read)$"
-              - "!^(instructions|embedded|screener|note_misfit|prepare_(from|pool|shortlist))$"
+              - "!^(instructions|completed|screener|note_misfit|prepare_(from|pool|shortlist))$"
               - "!^(as_fitted|decide_by|edition|forecast|listing|counted|check_choice)$"
 
 nav:

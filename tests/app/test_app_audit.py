@@ -1,4 +1,5 @@
 import io
+import re
 import sys
 
 import pandas as pd
@@ -59,7 +60,7 @@ def test_from_an_upload_through_labels_and_an_audit_to_the_export(
     on_desk(page)
     page.keyboard.type("muny b")  # m goes to the name, in which every letter is also a shortcut
     page.keyboard.press("Enter")
-    page.wait_for_url("**coder=uny+b*")
+    expect(page).to_have_url(re.compile(r"coder=uny\+b"))
     expect(page.locator(".desk")).to_have_attribute("data-coder", "uny b")
     on_desk(page)
     expect(page.locator(".desk mark").first).to_be_visible()

@@ -19,6 +19,10 @@ def best_cutoff(
     """
     probability, unseen = expit(_BELIEVED * odds), odds.copy()
     probability[rows], unseen[rows] = relevant, held_out
+    if len(rows) == len(odds):
+        # Nothing else steadies the cut-off, and leaving out one of a few labels reverses its score.
+        n_rarer = max(min(relevant.sum(), (~relevant).sum()), 1)
+        unseen += (odds - unseen) / n_rarer
     unseen = unseen.clip(_EDGES[0], _EDGES[-1])
     documents = np.histogram(unseen, _EDGES)[0]
     expected = np.histogram(unseen, _EDGES, weights=probability)[0]

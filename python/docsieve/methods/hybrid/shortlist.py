@@ -33,7 +33,7 @@ def read_closer(
 
     >>> margins, reach = read_closer(np.arange(1000.0), 40, 1000, lambda rows: rows - 45.0)
     >>> float(margins[50]), reach
-    (5.0, 62.0)
+    (5.0, 64.0)
     """
     distance, margins = np.abs(quick), quick.copy()
     ranked, size, n_read = np.argsort(distance, kind="stable"), least, 0
