@@ -104,11 +104,11 @@ def test_the_download_holds_every_plotted_value(name, arguments, study):
 
 @pytest.mark.parametrize("name", ["learning_curves", "fold_curves", "active_gain", "side_by_side"])
 def test_the_download_follows_the_measure_and_names_the_model(name):
-    figure = getattr(ds.figures, name)(ds.shipped.load("sbic"), "recall")
+    figure = getattr(ds.figures, name)(ds.shipped.load("reuters"), "recall")
     table = downloaded(figure)
     assert not missing_from(table, figure, {"x"} if name in DODGED else set())
     (shown,) = set(table["name"][table["method"] == "bert-active"])
-    assert ds.shipped.load("sbic").models()["bert-active"].split("/")[-1] in shown
+    assert ds.shipped.load("reuters").models()["bert-active"].split("/")[-1] in shown
 
 
 def test_the_app_draws_only_through_the_widget_that_downloads_that_table():
