@@ -31,7 +31,7 @@ def _standing(subject: Subject, question: Question, *, with_audit: bool = True) 
     given, audits = subject.answers(question.name), subject.audits
     given = given[given["meaning"] == subject.codebook.meaning_since]
     if not with_audit:
-        given = given[(given["rereading"] == 0) & ~given["doc_id"].isin(audits.items()["doc_id"])]
+        given = given[(given["rereading"] == 0) & ~given["doc_id"].isin(audits.drawn())]
     adjudicators = {audits.adjudicator(n).casefold() for n in audits.numbers(subject.number)} - {""}
     ranks = {
         "is_settlement": given["kind"] == "settle",

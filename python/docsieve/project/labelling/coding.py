@@ -146,7 +146,7 @@ class Coding:
         """Whether they are few, or are named coders' answers to what they were asked."""
         if entries["doc_id"].nunique() < _BULK:
             return True
-        asked = [*self._log.handed_out(), *self._subjects.first.audits.items()["doc_id"]]
+        asked = [*self._log.handed_out(), *self._subjects.first.audits.drawn()]
         was_asked = entries["doc_id"].isin(asked) & (entries["coder"] != "")
         return bool((was_asked | (entries["rereading"] > 0)).all())
 

@@ -78,7 +78,7 @@ def for_practice(subjects: Subjects) -> pd.Index:
     first, ids = subjects.first, pd.Index(gold_table(subjects)["doc_id"].unique())
     if ids.empty:
         return ids
-    asked = [*first.audits.items()["doc_id"], *first.log.open_rereadings()["doc_id"]]
+    asked = [*first.audits.drawn(), *first.log.open_rereadings()["doc_id"]]
     ids = ids[~ids.isin(asked)]
     return ids[lottery(ids, f"gold {first.settings.seed}").argsort()]
 

@@ -107,7 +107,7 @@ def task_of(subjects: Subjects, asked: pd.DataFrame) -> str:
         return "final"
     if not asked["key"].str.endswith("r0").all():
         return "check"
-    if asked["doc_id"].isin(subjects.first.audits.items()["doc_id"]).any():
+    if asked["doc_id"].isin(subjects.first.audits.drawn()).any():
         return "audit"
     return "practice" if asked["doc_id"].isin(gold.for_practice(subjects)).all() else "training"
 

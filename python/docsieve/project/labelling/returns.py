@@ -169,7 +169,7 @@ def owed(subjects: Subjects) -> pd.DataFrame:
     items = items[items["action"].isna() & ~of_earlier_audit(items, subjects)]
     if items.empty:
         return items
-    is_drawn = items["doc_id"].isin(subjects.first.audits.items()["doc_id"])
+    is_drawn = items["doc_id"].isin(subjects.first.audits.drawn())
     items = items[~(is_drawn & (items["task"] == "training"))]
     items = items[~items["is_gold"] | items["doc_id"].isin(for_practice(subjects))]
     if (for_questions := items["task"] == QUESTIONS).any():

@@ -338,7 +338,7 @@ def _examples(subject: Subject, n: int) -> dict[str, bool]:
     if not n:
         return {}
     labels = subject.firm_labels(with_audit=False)
-    labels = labels[~labels.index.isin(subject.audits.items()["doc_id"])]
+    labels = labels[~labels.index.isin(subject.audits.drawn())]
     if len(labels) < n:
         raise InputError(
             f"There are {counted(len(labels), 'labelled document')} outside audits, not {n}.",
